@@ -1,0 +1,206 @@
+"""The record types and the Doc and Span extensions. Importing this module registers them.
+
+A Doc stores only flat values with character offsets, so that it survives `DocBin` and
+`n_process`; getters build the objects.
+"""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+from spacy.tokens import Doc, Span
+
+RELATIONS_KEY = "kie.relations.v1"
+SECTIONS_KEY = "kie.sections.v1"
+
+# An end with one of these keeps a relation from being a fact. The first that applies wins.
+NOT_FACTS = ("other_person", "absent", "hypothetical", "possible")
+
+
+class Mention(NamedTuple):
+    """A labelled stretch of characters."""
+
+    start: int
+    end: int
+    label: str
+
+    @classmethod
+    def of(cls, span: Span) -> "Mention":
+        return cls(span.start_char, span.end_char, span.label_)
+
+    def span(self, doc: Doc) -> Span | None:
+        return doc.char_span(self.start, self.end, self.label, alignment_mode="expand")
+
+
+class StoredRelation(NamedTuple):
+    head: Mention
+    tail: Mention
+    label: str
+    score: float | None = None
+    hedged: bool = False
+    tail_only: bool = False  # the head's assertion has no bearing on the relation's
+
+
+class Section(NamedTuple):
+    """A stretch of a note that runs from `start` to the next one."""
+
+    start: int
+    name: str | None
+    context: str  # what the encoder is told about it: the name, and a line such as "Denies:"
+
+
+@dataclass(frozen=True)
+class Relation:
+    head: Span
+    tail: Span
+    label: str
+    score: float | None
+    hedged: bool
+    assertion: str | None
+
+
+def _key(name: str, start: int, end: int) -> tuple[str, str, int, int]:
+    """Where spaCy keeps a span's extension value."""
+    return ("._.", name, start, end)
+
+
+def _stored(name: str, span: Span) -> Any:
+    return span.doc.user_data.get(_key(name, span.start_char, span.end_char))
+
+
+def _store(name: str, span: Span, value: Any) -> None:
+    span.doc.user_data[_key(name, span.start_char, span.end_char)] = value
+
+
+def set_attributes(doc: Doc, mention: Mention, values: Mapping[str, Any]) -> None:
+    """Store attribute values, without the cost of making a Span."""
+    if values.get("assertion", "other_person") != "other_person":
+        # Only a relative's negation adds to the assertion. The rest is left to follow it.
+        values = {**values, "negated": None}
+    for name, value in values.items():
+        key = _key(name, mention.start, mention.end)
+        if value is None:
+            doc.user_data.pop(key, None)
+        else:
+            doc.user_data[key] = value
+
+
+def add_attribute(name: str) -> None:
+    if not Span.has_extension(name):
+        Span.set_extension(name, default=None)
+
+
+def get_spans(doc: Doc, spans_key: str | None) -> Sequence[Span]:
+    """The named span group, or `doc.ents` where there is no name."""
+    return doc.ents if spans_key is None else list(doc.spans.get(spans_key, ()))
+
+
+def set_spans(doc: Doc, spans_key: str | None, spans: Iterable[Span]) -> None:
+    if spans_key is None:
+        doc.set_ents(list(spans))
+    else:
+        doc.spans[spans_key] = sorted(spans, key=lambda span: (span.start, span.end))
+
+
+def stored_relations(doc: Doc) -> list[StoredRelation]:
+    return [
+        StoredRelation(Mention(*row[:3]), Mention(*row[3:6]), *row[6:])
+        for row in doc.user_data.get(RELATIONS_KEY, ())
+    ]
+
+
+def store_relations(doc: Doc, relations: Iterable[StoredRelation]) -> None:
+    doc.user_data[RELATIONS_KEY] = tuple(
+        (*relation.head, *relation.tail, *relation[2:]) for relation in relations
+    )
+
+
+def stored_sections(doc: Doc) -> list[Section] | None:
+    rows = doc.user_data.get(SECTIONS_KEY)
+    return None if rows is None else [Section(*row) for row in rows]
+
+
+def store_sections(doc: Doc, sections: Iterable[Section]) -> None:
+    doc.user_data[SECTIONS_KEY] = tuple(tuple(section) for section in sections)
+
+
+def _relation_assertion(head: Span, tail: Span, stored: StoredRelation) -> str | None:
+    # A drug that is withheld or avoided is absent, and that is the very fact stated.
+    ends = [tail] if stored.tail_only or head._.status == "allergy" else [head, tail]
+    assertions = [end._.assertion for end in ends]
+    for assertion in NOT_FACTS:
+        if assertion in assertions:
+            return assertion
+    if None in assertions:
+        return None
+    return "possible" if stored.hedged else "present"
+
+
+def _get_relations(doc: Doc) -> list[Relation]:
+    # The document's own spans carry more than offsets do: their links, for one.
+    groups = [*doc.spans.values(), doc.ents]
+    known = {Mention.of(span): span for group in groups for span in group}
+    relations = []
+    for stored in stored_relations(doc):
+        head, tail = (known.get(end) or end.span(doc) for end in (stored.head, stored.tail))
+        if head is not None and tail is not None:
+            assertion = _relation_assertion(head, tail, stored)
+            relations.append(
+                Relation(head, tail, stored.label, stored.score, stored.hedged, assertion)
+            )
+    return relations
+
+
+def _set_relations(doc: Doc, relations: Iterable[Relation]) -> None:
+    tail_only = {stored.label for stored in stored_relations(doc) if stored.tail_only}
+    store_relations(
+        doc,
+        (
+            StoredRelation(
+                Mention.of(r.head),
+                Mention.of(r.tail),
+                r.label,
+                r.score,
+                r.hedged,
+                r.label in tail_only,
+            )
+            for r in relations
+        ),
+    )
+
+
+def _negated(span: Span) -> bool | None:
+    assertion = span._.assertion
+    return None if assertion is None else assertion == "absent"
+
+
+def _is_current(span: Span) -> bool | None:
+    assertion, status = span._.assertion, span._.status
+    if span._.negated or assertion not in (None, "present") or status not in (None, "current"):
+        return False
+    return None if None in (assertion, status) else True
+
+
+def _section(span: Span) -> str | None:
+    rows = span.doc.user_data.get(SECTIONS_KEY, ())
+    index = bisect_right(rows, span.start_char, key=lambda row: row[0])
+    return Section(*rows[index - 1]).name if index else None
+
+
+def _stored_or_derived(name: str, derive: Callable[[Span], Any], span: Span) -> Any:
+    value = _stored(name, span)
+    return derive(span) if value is None else value
+
+
+def _register() -> None:
+    for name in ("assertion", "status", "score"):
+        Span.set_extension(name, default=None, force=True)
+    for name, derive in (("negated", _negated), ("is_current", _is_current), ("section", _section)):
+        getter = partial(_stored_or_derived, name, derive)
+        Span.set_extension(name, getter=getter, setter=partial(_store, name), force=True)
+    Doc.set_extension("relations", getter=_get_relations, setter=_set_relations, force=True)
+
+
+_register()

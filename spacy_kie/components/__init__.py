@@ -1,0 +1,1 @@
+"""The spaCy pipes, one a file."""

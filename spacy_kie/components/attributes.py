@@ -1,0 +1,113 @@
+"""`kie_attributes`: labels on spans, such as the assertion and the status."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ..annotations import Mention, add_attribute, get_spans, set_attributes
+from ..errors import KieError
+from ..models.backend import Floats
+from ..models.head import Request
+from ..models.losses import UNKNOWN, cross_entropy, log_softmax
+from ..models.requests import count_roles, reader_requests
+from .head import Loss
+from .span_head import Candidates, SpanHead
+
+Assessed = list[tuple[Mention, dict[str, Any]]]
+
+
+class AttributeClassifier(SpanHead):
+    def __init__(
+        self, *args: Any, attributes: Sequence[str], thresholds: Mapping[str, float], **kwargs: Any
+    ):
+        super().__init__(*args, **kwargs)
+        if not attributes:
+            raise KieError(f"{self.name}: `attributes` must name at least one span extension.")
+        if not all(0 <= threshold <= 1 for threshold in thresholds.values()):
+            raise KieError(f"{self.name}: `thresholds` are probabilities, from 0 to 1.")
+        self.attributes, self.thresholds = list(attributes), dict(thresholds)
+        for name in attributes:
+            add_attribute(name)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(f"{name}={value}" for name, values, _ in self._outputs() for value in values)
+
+    def _outputs(self) -> Iterator[tuple[str, list[Any], slice]]:
+        """Each attribute, its values and their columns in the network's output."""
+        start = 0
+        for name, values in self.cfg.get("values", ()):
+            yield name, values, slice(start, start + len(values))
+            start += len(values)
+
+    def find_labels(self, references: Iterator[Doc]) -> dict[str, Any]:
+        seen: dict[str, set[Any]] = {name: set() for name in self.attributes}
+        types = set()
+        for span in (span for doc in references for span in get_spans(doc, self.spans_key)):
+            for name in self.attributes:
+                if (value := span._.get(name)) is not None:
+                    seen[name].add(value)
+                    types.add(self.type_of(span))
+        if unseen := [name for name in self.attributes if not seen[name]]:
+            raise KieError(
+                f"{self.name} found no span with {unseen} in the training data. Label it, or take "
+                "it out of `attributes`."
+            )
+        values = [[name, sorted(seen[name], key=str)] for name in self.attributes]
+        return {"types": sorted(types), "values": values}
+
+    def network_sizes(self) -> dict[str, int]:
+        n_roles = count_roles(1, len(self.cfg["types"]))
+        return {"n_outputs": len(self.labels), "n_spans": 1, "n_roles": n_roles}
+
+    def _requests(self, found: Candidates) -> list[Request]:
+        first, last, types = (column[:, None] for column in (found.first, found.last, found.types))
+        return reader_requests(found.words, first, last, types, self.margin)
+
+    def assess(self, docs: Sequence[Doc], candidates: Candidates) -> list[Assessed]:
+        assessed: list[Assessed] = [[] for _ in docs]
+        if not candidates.spans:
+            return assessed
+        scores = self.model.predict((docs, self._requests(candidates)))
+        chosen = {
+            name: self._choose(values, scores[:, columns])
+            for name, values, columns in self._outputs()
+        }
+        for index, span in enumerate(candidates.spans):
+            values = {name: column[index] for name, column in chosen.items()}
+            assessed[candidates.owners[index]].append((Mention.of(span), values))
+        return assessed
+
+    def _choose(self, values: list[Any], scores: Floats) -> list[Any]:
+        """The likeliest value of those that reach their threshold."""
+        probabilities = np.exp(log_softmax(scores))
+        falls_short = probabilities < [self.thresholds.get(value, 0.0) for value in values]
+        return [values[index] for index in (probabilities - falls_short).argmax(axis=1)]
+
+    def set_annotations(self, docs: Iterable[Doc], predictions: Sequence[Assessed]) -> None:
+        for name, _, _ in self._outputs():
+            add_attribute(name)  # an unpickled pipeline has not been through the constructor
+        for doc, assessed in zip(docs, predictions, strict=True):
+            for mention, values in assessed:
+                set_attributes(doc, mention, values)
+
+    def lesson(self, examples: Sequence[Example]) -> tuple[list[Request], Loss]:
+        docs = [example.predicted for example in examples]
+        found = self.candidates(docs, (example.reference for example in examples))
+
+        def get_loss(scores: Floats) -> tuple[float, Floats]:
+            total, gradient = 0.0, np.zeros_like(scores)
+            for name, values, columns in self._outputs():
+                gold = [span._.get(name) for span in found.spans]
+                targets = [UNKNOWN if v is None else self.index_of(v, values) for v in gold]
+                loss, gradient[:, columns] = cross_entropy(scores[:, columns], np.array(targets))
+                total += loss
+            return total, gradient
+
+        return self._requests(found), get_loss
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        return super().score(examples, **{**kwargs, "attributes": self.attributes})

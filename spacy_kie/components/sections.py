@@ -1,0 +1,20 @@
+"""`kie_sections`: sentences and sections."""
+
+from collections.abc import Mapping, Sequence
+
+from spacy.tokens import Doc
+
+from ..errors import KieError
+from ..text.headings import Headings
+from ..text.layout import set_layout
+
+
+class Sectioniser:
+    def __init__(self, headings: Mapping[str, Sequence[str]]):
+        if any(isinstance(listed, str) for listed in headings.values()):
+            raise KieError('`headings` maps a section to a list, as in {"plan": ["Next steps"]}.')
+        self.headings = Headings(headings)
+
+    def __call__(self, doc: Doc) -> Doc:
+        set_layout(doc, self.headings)
+        return doc

@@ -1,0 +1,115 @@
+"""What the heads that classify given spans share: choosing the spans, and scoring on gold ones."""
+
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+from spacy.vocab import Vocab
+from thinc.api import Model
+
+from ..annotations import Mention, get_spans, set_spans
+from ..errors import KieError
+from ..models.requests import Words
+from ..text.layout import Ints
+from .head import Head
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The spans of a batch that a head can assess, in the order of their first words."""
+
+    words: Words
+    spans: list[Span]
+    owners: Ints  # each span's document
+    first: Ints
+    last: Ints
+    types: Ints
+
+
+class SpanHead(Head):
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str,
+        spans_key: str | None,
+        scorer: Callable | None,
+        label_map: Mapping[str, str],
+        margin: int,
+    ):
+        super().__init__(vocab, model, name, spans_key, scorer)
+        if margin < 0:
+            raise KieError(f"{name}: `margin` counts words, so it cannot be negative.")
+        self.label_map, self.margin = dict(label_map), margin
+        self._has_had_spans = self._has_warned = False
+
+    def assess(self, docs: Sequence[Doc], candidates: Candidates) -> Sequence[Any]:
+        """The predictions for each document, as `set_annotations` takes them."""
+        raise NotImplementedError
+
+    def type_of(self, span: Span) -> str:
+        return self.label_map.get(span.label_, span.label_)
+
+    def candidates(self, docs: Sequence[Doc], span_sources: Iterable[Doc]) -> Candidates:
+        """Locate in `docs` the spans of `span_sources`: the same documents, or their gold."""
+        known = {name: index for index, name in enumerate(self.cfg["types"])}
+        if unknown := set(self.label_map.values()) - known.keys():
+            raise KieError(f"{self.name}: `label_map` gives {sorted(unknown)}; use {list(known)}.")
+        words = Words.of(docs)
+        spans, columns = [], [np.zeros((4, 0), dtype=np.int64)]
+        for owner, (layout, source) in enumerate(zip(words.layouts, span_sources, strict=True)):
+            distinct = {Mention.of(span): span for span in get_spans(source, self.spans_key)}
+            usable = [(m, s) for m, s in sorted(distinct.items()) if self.type_of(s) in known]
+            if distinct and not usable:
+                self._warn_unusable(sorted({mention.label for mention in distinct}))
+            if usable:
+                self._has_had_spans = True
+                first, last = layout.words([m.start for m, _ in usable], [m.end for m, _ in usable])
+                types = [known[self.type_of(span)] for _, span in usable]
+                offset, has_words = words.offsets[owner], first <= last
+                rows = np.array([[owner] * len(types), first + offset, last + offset, types])
+                columns.append(rows[:, has_words])
+                spans += [usable[index][1] for index in np.flatnonzero(has_words)]
+        return Candidates(words, spans, *np.concatenate(columns, axis=1))
+
+    def _warn_unusable(self, labels: list[str]) -> None:
+        if not (self._has_had_spans or self._has_warned):
+            self._has_warned = True
+            warnings.warn(
+                f"{self.name} knows the labels {self.cfg['types']} but found only {labels}. "
+                "Map yours to them with its `label_map`.",
+                stacklevel=2,
+            )
+
+    def predict(self, docs: Iterable[Doc]) -> Sequence[Any]:
+        docs = list(docs)
+        self.require_ready(docs)
+        return self.assess(docs, self.candidates(docs, docs))
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        """The pipeline's own scores, and with the prefix `gold_` those on the gold spans."""
+        examples = list(examples)
+        on_gold = self.on_gold_spans(examples)
+        gold_scores = super().score(on_gold, **kwargs)
+        return super().score(examples, **kwargs) | {f"gold_{k}": v for k, v in gold_scores.items()}
+
+    def on_gold_spans(self, examples: Sequence[Example], batch_size: int = 256) -> list[Example]:
+        """The examples again, with this head's predictions for the gold spans."""
+        results = []
+        for start in range(0, len(examples), batch_size):
+            docs = [example.predicted for example in examples[start : start + batch_size]]
+            references = [example.reference for example in examples[start : start + batch_size]]
+            blanks = [self._spans_only(reference) for reference in references]
+            self.set_annotations(blanks, self.assess(docs, self.candidates(docs, references)))
+            results += map(Example, blanks, references)
+        return results
+
+    def _spans_only(self, source: Doc) -> Doc:
+        doc = Doc(self.vocab, [t.text for t in source], [bool(t.whitespace_) for t in source])
+        spans = get_spans(source, self.spans_key)
+        set_spans(doc, self.spans_key, (Span(doc, s.start, s.end, s.label_) for s in spans))
+        return doc

@@ -1,0 +1,1 @@
+"""The networks, and the thinc models that feed them."""

@@ -1,0 +1,117 @@
+"""The encoder's thinc model: documents in, one vector for each token out."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from spacy.tokens import Doc
+from thinc.api import Model
+
+from ..errors import KieError
+from ..text.pieces import MIN_WINDOW, Window, WordPieces
+from .backend import Backend, Feed, Floats
+from .batching import batches_by_length
+from .torch_backend import TorchBackend, require_torch
+
+# Pieces in one call, and how many of them may be padding. A call costs more in training.
+_BATCH = {False: (512, 24), True: (2048, 160)}
+_FEEDS_AT_ONCE = 64  # bounds the outputs held beside the result
+
+
+class EncoderModel(Model):
+    def __init__(self, backend: Backend, init: Callable[..., None] | None = None):
+        attrs = {"tokenizer": "", "window": 0}
+        super().__init__(
+            "kie_encoder", _forward, init=init, dims={"nO": None}, attrs=attrs, shims=[backend]
+        )
+        self._pieces: WordPieces | None = None
+
+    @property
+    def pieces(self) -> WordPieces:
+        if self._pieces is None:
+            self._pieces = WordPieces(self.attrs["tokenizer"], self.attrs["window"])
+        return self._pieces
+
+
+def build_encoder(
+    name: str, rank: int, embedding_rank: int, window: int, dropout: float, layers: int | None
+) -> Model:
+    if window < MIN_WINDOW:
+        raise KieError(f"The encoder's window must hold at least {MIN_WINDOW} word pieces.")
+    init = partial(_load_pretrained, name, rank, embedding_rank, window, dropout, layers)
+    return EncoderModel(TorchBackend(), init)
+
+
+def _load_pretrained(
+    name: str,
+    rank: int,
+    embedding_rank: int,
+    window: int,
+    dropout: float,
+    layers: int | None,
+    model: Model,
+    X: Any = None,
+    Y: Any = None,
+) -> None:
+    require_torch()
+    from transformers import AutoModel, AutoTokenizer
+
+    base = AutoModel.from_pretrained(name, **({"num_hidden_layers": layers} if layers else {}))
+    config = base.config.to_diff_dict()
+    for key in config.keys() & {"attention_probs_dropout_prob", "attention_dropout"}:
+        config[key] = 0.0  # it would rule out the fused attention kernel
+    for key in config.keys() & {"hidden_dropout_prob", "dropout"}:
+        config[key] = dropout
+    backend = model.shims[0]
+    assert isinstance(backend, TorchBackend)
+    backend.create("Encoder", {"config": config, "rank": rank, "embedding_rank": embedding_rank})
+    backend.network.base.load_state_dict(base.state_dict(), strict=False)
+    model.attrs["tokenizer"] = AutoTokenizer.from_pretrained(name).backend_tokenizer.to_str()
+    model.attrs["window"] = min(window, base.config.max_position_embeddings - 2)
+    model.set_dim("nO", base.config.hidden_size)
+
+
+def _feed(windows: Sequence[Window]) -> Feed:
+    lengths = np.array([len(window.ids) for window in windows])
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    ids, shapes = np.zeros((2, *mask.shape), dtype=np.int64)
+    ids[mask] = np.concatenate([window.ids for window in windows])
+    shapes[mask] = np.concatenate([window.shapes for window in windows])
+    row_starts = np.repeat(np.arange(0, mask.size, mask.shape[1]), [len(w.first) for w in windows])
+    first = np.concatenate([window.first for window in windows]) + row_starts
+    last = np.concatenate([window.last for window in windows]) + row_starts
+    return ids, shapes, mask.astype(np.int64), first, last
+
+
+def _forward(model: Any, docs: Sequence[Doc], is_train: bool) -> tuple[list[Floats], Callable]:
+    backend: Backend = model.shims[0]
+    backend.checked_state()
+    windows = list(model.pieces.windows(docs))
+    lengths = np.array([len(window.ids) for window in windows], dtype=np.int64)
+    batches = [
+        [windows[index] for index in batch]
+        for batch in batches_by_length(lengths, *_BATCH[is_train])
+    ]
+    rows = [np.concatenate([window.tokens for window in batch]) for batch in batches]
+    doc_ends = np.cumsum([0, *map(len, docs)])
+    vectors = np.zeros((doc_ends[-1], model.get_dim("nO")), dtype=np.float32)
+    callbacks = []
+    if is_train:
+        for batch, tokens in zip(batches, rows, strict=True):
+            vectors[tokens], callback = backend.begin_training(_feed(batch))
+            callbacks.append(callback)
+    else:
+        for start in range(0, len(batches), _FEEDS_AT_ONCE):
+            part = slice(start, start + _FEEDS_AT_ONCE)
+            outputs = backend.run([_feed(batch) for batch in batches[part]])
+            for tokens, output in zip(rows[part], outputs, strict=True):
+                vectors[tokens] = output
+
+    def backprop(gradients: Sequence[Floats]) -> list[Any]:
+        gradient = np.concatenate(gradients)
+        for callback, tokens in zip(callbacks, rows, strict=True):
+            callback(gradient[tokens])
+        return []
+
+    return np.split(vectors, doc_ends[1:])[:-1], backprop

@@ -1,0 +1,92 @@
+"""A head's thinc model: any token-to-vector layer, then a network over the rows that it picks."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from spacy.tokens import Doc
+from thinc.api import Model, to_numpy
+
+from ..text.layout import Ints
+from .backend import Backend, Feed, Floats
+from .torch_backend import TorchBackend
+
+_REQUESTS_AT_ONCE = 16  # bounds the copies of vectors held at a time
+
+
+class Request(NamedTuple):
+    """One call of a head's network."""
+
+    tokens: Ints  # whose vectors it reads, counted through all the documents; no repeats
+    arrays: Feed  # its further arguments
+    items: Ints  # which rows of the result it gives
+
+
+def build_head(
+    tok2vec: Model, backend: Backend, network: str = "", settings: dict[str, Any] | None = None
+) -> Model:
+    return Model(
+        "kie_head",
+        _forward,
+        layers=[tok2vec],
+        refs={"tok2vec": tok2vec},
+        attrs={"network": network, "settings": settings or {}},
+        shims=[backend],
+    )
+
+
+def initialize_head(model: Model, docs: Sequence[Doc], **sizes: int) -> None:
+    """Create the network, now that the labels have fixed its `sizes`."""
+    tok2vec, backend = model.get_ref("tok2vec"), model.shims[0]
+    if not isinstance(backend, TorchBackend):
+        backend.begin_training(())  # type: ignore[attr-defined]
+        return
+    tok2vec.initialize(X=docs)
+    if tok2vec.has_dim("nO"):
+        width = tok2vec.get_dim("nO")
+    else:
+        # A spacy-transformers listener knows its width, but the chain around it does not.
+        listeners = (node for node in tok2vec.walk() if node.name == "transformer-listener")
+        width = next(listeners).get_dim("nO")
+    backend.create(model.attrs["network"], {"width": width, **sizes, **model.attrs["settings"]})
+
+
+def _joined(arrays: Sequence[Floats]) -> Floats:
+    """One array of all the rows. The encoder's are already slices of one, so need no copy."""
+    whole = arrays[0].base
+    shape = (sum(map(len, arrays)), arrays[0].shape[1])
+    if whole is not None and whole.shape == shape and all(a.base is whole for a in arrays):
+        addresses = [array.ctypes.data for array in arrays if len(array)]
+        if addresses == sorted(set(addresses)):
+            return whole
+    return np.concatenate(arrays)
+
+
+def _forward(
+    model: Any, inputs: tuple[Sequence[Doc], Sequence[Request]], is_train: bool
+) -> tuple[Floats, Callable]:
+    docs, requests = inputs
+    backend: Backend = model.shims[0]
+    by_doc, backprop_vectors = model.get_ref("tok2vec")(docs, is_train)
+    vectors = _joined([to_numpy(array) for array in by_doc])
+    outputs, callbacks = [], []
+    for start in range(0, len(requests), _REQUESTS_AT_ONCE):
+        feeds = [(vectors[r.tokens], *r.arrays) for r in requests[start : start + _REQUESTS_AT_ONCE]]
+        if is_train:
+            for output, callback in map(backend.begin_training, feeds):
+                outputs.append(output)
+                callbacks.append(callback)
+        else:
+            outputs += backend.run(feeds)
+    scores = np.zeros((0, 0), dtype=np.float32)
+    if requests:
+        scores = np.concatenate(outputs)[np.argsort(np.concatenate([r.items for r in requests]))]
+
+    def backprop(d_scores: Floats) -> Any:
+        gradient = np.zeros_like(vectors)
+        for request, callback in zip(requests, callbacks, strict=True):
+            gradient[request.tokens] += callback(d_scores[request.items])
+        doc_ends = np.cumsum([len(doc) for doc in docs])
+        return backprop_vectors(list(map(model.ops.asarray, np.split(gradient, doc_ends[:-1]))))
+
+    return scores, backprop

@@ -1,0 +1,1 @@
+"""The shipped pipelines, and what builds and installs them."""

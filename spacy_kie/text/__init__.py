@@ -1,0 +1,1 @@
+"""Tokens, sentences, headings and word pieces: all that precedes a network."""

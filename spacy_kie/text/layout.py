@@ -1,0 +1,73 @@
+"""A document as the networks see it: its words, grouped into sentences."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from spacy.tokens import Doc
+
+from ..annotations import Section, store_sections, stored_sections
+from .headings import Headings
+from .sentences import sentence_starts
+
+Ints = NDArray[np.int64]
+
+
+@cache
+def _default_headings() -> Headings:
+    return Headings()
+
+
+def _segment(doc: Doc, headings: Headings) -> tuple[NDArray[np.bool_], list[Section]]:
+    """Which tokens start a sentence, and the sections."""
+    text = doc.text
+    starts = sentence_starts(text, headings)
+    offsets = doc.to_array("IDX").astype(np.int64)
+    is_start = np.zeros(len(doc), dtype=bool)
+    # Leading white space belongs to the first sentence.
+    is_start[:1] = True
+    is_start[np.searchsorted(offsets, starts[1:], side="right") - 1] = True
+    return is_start, headings.sections(text, starts)
+
+
+def set_layout(doc: Doc, headings: Headings) -> None:
+    """Store sections and sentence boundaries, keeping the boundaries that are already set."""
+    is_start, sections = _segment(doc, headings)
+    store_sections(doc, sections)
+    if len(doc) and not doc.has_annotation("DEP"):
+        preset = doc.to_array("SENT_START").astype(np.int64)
+        flags = np.where(preset != 0, preset, np.where(is_start, 1, -1))
+        doc.from_array(["SENT_START"], flags.astype(np.uint64))
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Words are the tokens other than white space, so that a wrapped term is still one term."""
+
+    tokens: Ints  # each word's index in the Doc
+    starts: Ints  # and its character offsets
+    ends: Ints
+    bounds: Ints  # the first word of each sentence, then the number of words
+    contexts: list[str]  # of each sentence
+
+    @classmethod
+    def of(cls, doc: Doc) -> "Layout":
+        columns = doc.to_array(["IS_SPACE", "IDX", "LENGTH", "SENT_START"]).astype(np.int64)
+        is_space, offsets, lengths, flags = columns.reshape(-1, 4).T
+        is_start, sections = flags == 1, stored_sections(doc)
+        if sections is None:
+            # Without `kie_sections`, a family history must still not pass for the patient's.
+            is_start, sections = _segment(doc, _default_headings())
+        tokens = np.flatnonzero(is_space == 0)
+        firsts = np.flatnonzero(np.diff(np.cumsum(is_start)[tokens], prepend=-1))
+        starts = offsets[tokens]
+        contexts = ["", *(section.context for section in sections)]
+        within = np.searchsorted([s.start for s in sections], starts[firsts], side="right")
+        bounds = np.append(firsts, len(tokens))
+        return cls(tokens, starts, starts + lengths[tokens], bounds, [contexts[i] for i in within])
+
+    def words(self, starts: ArrayLike, ends: ArrayLike) -> tuple[Ints, Ints]:
+        """The first and last word that each stretch of characters touches."""
+        first = np.searchsorted(self.ends, starts, side="right")
+        return np.asarray(first), np.asarray(np.searchsorted(self.starts, ends)) - 1

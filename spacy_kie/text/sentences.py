@@ -1,0 +1,144 @@
+"""Find where sentences start, with no parser.
+
+A line break may end a list item or only wrap a sentence. The encoder sees line breaks, so it can
+recover from two lines wrongly joined, but not from a denial cut off from what it denies. Doubt
+therefore joins.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .headings import LINE_BREAKS, Headings
+
+_PLACEHOLDER = re.compile(r"\[\*\*[^\[\]]{0,100}?\*\*\]")
+_LINE = re.compile(rf"(\S[^{LINE_BREAKS}]*)(\s*)")
+_BULLET = re.compile(
+    r"[-–•·*#>▪●○◦☐☑☒]+\s*[^\d\s]|[-•*] |\(?(?:\d{1,2}|[a-hA-B])[.)](?!\d)\s*[^\W\d]"
+    r"|#\d|\[[ xX+-]?\]"
+)
+_FIELD = re.compile(r"[^\W\d_][\w/&'()-]{0,25}(?: [\w/&'()-]{1,25}){0,3} ?:(?!\d\d)")
+_STOP = re.compile(r"""(?<![.!?])[.!?]+["'”’)\]]*(?:\s+|$)|(?<=[^\W\d_]{3})\.(?=[^\W\d_]{2})""")
+_WORD_BEFORE = re.compile(r"(?<![\w./])[\w./]{1,12}$")
+_ANSWER = re.compile(r"(?i)(?:yes|no|y|n|none|denie[sd]|never|negative|positive|nil)\b")
+_LIST_NUMBER = re.compile(r"(?:^|[.:;]\s+)\d{1,2}$")
+_NEVER_FINAL = frozenset(
+    "dr drs mr mrs prof st vs e.g i.e eg ie approx fig figs cf incl esp susp poss prob".split()
+)
+_SOMETIMES_FINAL = frozenset(
+    """ms pt pts etc al neg pos hx fam sx dx tx rx mg mcg ml cm mm min hr hrs wk wks mo yr yrs
+    tab tabs cap po prn bid tid qid staph strep abd bilat rt lt sig dept inc jr sr sp spp""".split()
+)
+_DANGLING = frozenset(
+    """a an the any and or nor of for with without w/o to from by as at than but if his her their
+    is are was were has have had be been not denies denied deny denying including include includes
+    shows showed reveals revealed neither""".split()
+)
+_CONTINUING = frozenset("and or nor of but which with".split())
+_NEIGHBOURS = 3  # lines on either side that show the width of the page
+_MIN_WRAP, _MAX_WRAP = 40, 135
+
+
+class _Line(NamedTuple):
+    start: int
+    text: str
+    ends_paragraph: bool
+
+
+def sentence_starts(text: str, headings: Headings) -> list[int]:
+    """The character offset of each sentence's first visible character."""
+    text = _PLACEHOLDER.sub(lambda match: "X" + "x" * (len(match[0]) - 1), text)
+    lines = [
+        _Line(match.start(), match[1].rstrip(), len(f".{match[2]}.".splitlines()) > 2)
+        for match in _LINE.finditer(text)
+    ]
+    starts = [
+        line.start
+        for index, line in enumerate(lines)
+        if index == 0 or not _continues(lines, index, headings)
+    ]
+    found = set(starts)
+    for start, end in zip(starts, [*starts[1:], len(text)], strict=False):
+        block = text[start:end].rstrip()
+        stops = [stop.end() for stop in _STOP.finditer(block) if _ends_sentence(block, stop)]
+        inner = (*stops, *_run_in_headings(block, headings))
+        found.update(start + offset for offset in inner if offset < len(block))
+    return sorted(found)
+
+
+def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
+    before = text[max(0, stop.start() - 16) : stop.start()]
+    after = text[stop.end() : stop.end() + 12]
+    if stop[0][0] == "?":
+        # In shorthand a loose question mark doubts what follows it.
+        return before[-1:].strip() != "" and not _ANSWER.match(after)
+    if stop[0][0] == "!":
+        return True
+    word = match[0].lower() if (match := _WORD_BEFORE.search(before)) else ""
+    if word in _NEVER_FINAL or _LIST_NUMBER.search(before):
+        return False
+    if stop[0] == "." and re.match(r"(?:com|org|net|edu|gov)\b", after):
+        return False
+    if word in _SOMETIMES_FINAL or re.fullmatch(r"(?:.*\.)?[a-z]|q\..*", word):
+        return not after or after[0].isupper() and (after[1:2].islower() or not before.isupper())
+    return not (word == "no" and after[:1].isdigit())
+
+
+def _run_in_headings(block: str, headings: Headings) -> Iterator[int]:
+    """Known headings in the middle of a line, as in an export that lost its line breaks."""
+    for colon in list(re.finditer(":", block))[1:]:
+        window_start = max(0, colon.start() - 50)
+        window = block[window_start : colon.start()]
+        for word in re.finditer(r"(?<=\s)[A-Z]", window):
+            heading = window[word.start() :]
+            if not re.search(r"[.:,;]", heading) and headings.name(heading):
+                yield window_start + word.start()
+                break
+
+
+def _continues(lines: list[_Line], index: int, headings: Headings) -> bool:
+    """Whether a line goes on with the text of the one before it."""
+    above, line = lines[index - 1], lines[index]
+    last_word, first_word = above.text.rsplit(None, 1)[-1], line.text.split(None, 1)[0]
+    dangles = last_word[-1] in ",(&" or (
+        last_word.lower() in _DANGLING
+        and last_word != "A"  # hepatitis A
+        and not above.text[: -len(last_word)].rstrip().endswith((":", "-", "?"))  # Fever: denies
+    )
+    if above.ends_paragraph:
+        return dangles and first_word.islower() and not _BULLET.match(line.text)
+    if _BULLET.match(line.text) or (":" in line.text and headings.opening(line.text)):
+        return False
+    if dangles and not (_FIELD.match(line.text) and _FIELD.match(above.text)):
+        return True
+    if last_word[-1] in ":?" and _ANSWER.fullmatch(line.text.rstrip(".")):
+        return True
+    if last_word[-1] == ":" or headings.opening(line.text):
+        return False
+    if ":" not in above.text and " - " not in above.text and headings.opening(above.text):
+        return False
+    if _FIELD.match(line.text) and (_FIELD.match(above.text) or not first_word.islower()):
+        return False
+    if last_word[-1] in ".!?":
+        return first_word.islower()  # joined lines are still split at their full stops
+    return first_word.lower() in _CONTINUING or _looks_wrapped(lines, index, first_word)
+
+
+def _looks_wrapped(lines: list[_Line], index: int, first_word: str) -> bool:
+    above = lines[index - 1].text
+    nearby = lines[max(0, index - 1 - _NEIGHBOURS) : index + _NEIGHBOURS]
+    width = max(len(line.text) for line in nearby)
+    # The next word would not have fitted; proportional fonts make the margin ragged.
+    is_full = width <= _MAX_WRAP and len(above) + 1 + len(first_word) > 0.85 * width
+    is_wide = is_full and width >= _MIN_WRAP
+    # List items all have a full stop or all lack one, so one that comes later marks prose.
+    reaches_stop = False
+    for line in lines[index : index + _NEIGHBOURS]:
+        reaches_stop = reaches_stop or bool(re.search(r"\w\w[.!](?:\s|$)", line.text))
+        if line.ends_paragraph:
+            break
+    if first_word[0].islower():
+        return is_wide or reaches_stop or (above[0].isupper() and not _FIELD.match(above))
+    if first_word.istitle():
+        return is_wide and reaches_stop
+    return is_full and reaches_stop or is_wide and width >= 60

@@ -1,0 +1,26 @@
+"""A tokenizer for notes, where punctuation often has no space beside it."""
+
+import re
+
+from spacy.language import Language
+from spacy.tokenizer import Tokenizer
+
+# Any mark but the point or comma inside a number. Combining accents belong to their letter.
+_MARK = r"(?:[^\w.,\u0300-\u036f]|_+|(?<!\d)[.,]|[.,](?!\d))"
+_UNIT_AFTER_NUMBER = r"(?<=\d)(?=(?i:mg|mcg|g|kg|ml|l|meq|mmol|mmhg|units?|iu|mm|cm|yo)\b)"
+_NUMBER_AFTER_WORD = r"(?<=[a-z]{2})(?=\d)|(?<=\b[A-Z][a-z])(?=\d\d)|(?<=\b[A-Z]{2})(?=\d\d+/)"
+# spaCy copies the rest of a word for each prefix that it takes off, so long words keep theirs.
+_PREFIX = re.compile(rf"^{_MARK}(?=.{{0,200}}$)")
+_INFIX = re.compile(f"{_MARK}|{_UNIT_AFTER_NUMBER}|{_NUMBER_AFTER_WORD}")
+
+
+def clinical_tokenizer(nlp: Language) -> Tokenizer:
+    # Only contractions: English's other rules read "IM" as "I'm" and "8)" as a face.
+    contractions = {
+        text: tokens
+        for text, tokens in nlp.Defaults.tokenizer_exceptions.items()
+        if re.fullmatch(r"[A-Za-z]+n['’]t|['’][sS]", text)
+    }
+    return Tokenizer(
+        nlp.vocab, rules=contractions, prefix_search=_PREFIX.search, infix_finditer=_INFIX.finditer
+    )

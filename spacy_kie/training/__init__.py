@@ -1,0 +1,1 @@
+"""Data for `spacy train`: fetching, joining, reading and augmenting it."""
