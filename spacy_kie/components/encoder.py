@@ -49,6 +49,12 @@ class Encoder(TrainablePipe):
         listener.encoder = self
         self.listener_map.setdefault(component_name, []).append(listener)
 
+    def remove_listener(self, listener: EncoderListener, component_name: str) -> bool:
+        listeners = self.listener_map.get(component_name, [])
+        was_listening = listener in listeners
+        listeners[:] = [other for other in listeners if other is not listener]
+        return was_listening
+
     def find_listeners(self, component: Any) -> None:
         model = getattr(component, "model", None)
         for node in model.walk() if isinstance(model, Model) else ():

@@ -103,3 +103,8 @@ class Head(TrainablePipe):
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         return self.scorer(examples, spans_key=self.spans_key, **kwargs) if self.scorer else {}
+
+
+def spans_key_of(nlp: Language) -> str | None:
+    """Where a pipeline keeps its entities: the span group of its first head, or `doc.ents`."""
+    return next((pipe.spans_key for _, pipe in nlp.pipeline if isinstance(pipe, Head)), None)

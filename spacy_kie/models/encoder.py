@@ -60,7 +60,7 @@ def _load_pretrained(
     base = AutoModel.from_pretrained(name, **({"num_hidden_layers": layers} if layers else {}))
     config = base.config.to_diff_dict()
     for key in config.keys() & {"attention_probs_dropout_prob", "attention_dropout"}:
-        config[key] = 0.0  # it would rule out the fused attention kernel
+        config[key] = 0.0  # slow on a CPU
     for key in config.keys() & {"hidden_dropout_prob", "dropout"}:
         config[key] = dropout
     backend = model.shims[0]

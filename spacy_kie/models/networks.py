@@ -9,6 +9,22 @@ from torch.nn import functional
 from ..text.pieces import N_SHAPES
 
 
+class ByteDropout(nn.Module):
+    """Dropout that draws eight bytes at a time; torch's own takes a tenth of a step on a CPU."""
+
+    def __init__(self, p: float):
+        super().__init__()
+        self.p = p
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if not (self.training and self.p):
+            return inputs
+        size, cut = inputs.numel(), round(256 * self.p)
+        draws = torch.empty(size // 8 + 1, dtype=torch.int64, device=inputs.device)
+        kept = draws.random_(-(2**63), None).view(torch.uint8)[:size].view_as(inputs) >= cut
+        return inputs * (kept.to(inputs.dtype) * (256 / (256 - cut)))
+
+
 class LowRankLinear(nn.Module):
     """A frozen linear layer plus a trained delta, `up @ down` (Hu and others, LoRA, 2021)."""
 
@@ -19,8 +35,14 @@ class LowRankLinear(nn.Module):
         self.up = nn.Parameter(torch.zeros(frozen.out_features, rank))
 
     def forward(self, inputs: Tensor) -> Tensor:
-        delta = functional.linear(functional.linear(inputs, self.down), self.up)
-        return functional.linear(inputs, self.weight, self.bias) + delta
+        rows = inputs.flatten(0, -2)
+        count = len(rows)
+        if torch.is_autocast_enabled("cpu"):
+            # Each new shape costs a kernel compilation, so rows come in multiples of 32.
+            rows = functional.pad(rows.to(torch.bfloat16), (0, 0, 0, -count % 32))
+        frozen = functional.linear(rows, self.weight, self.bias)
+        outputs = torch.addmm(frozen, functional.linear(rows, self.down), self.up.T)
+        return outputs[:count].unflatten(0, inputs.shape[:-1])
 
 
 class LowRankEmbedding(nn.Module):
@@ -42,7 +64,13 @@ class Encoder(nn.Module):
         from transformers import AutoConfig, AutoModel
 
         super().__init__()
-        self.base = AutoModel.from_config(AutoConfig.for_model(**config), dtype=torch.float32)
+        # On sentences, plain attention trains several times faster than the fused CPU kernel.
+        self.base = AutoModel.from_config(
+            AutoConfig.for_model(**config), dtype=torch.float32, attn_implementation="eager"
+        )
+        for name, module in list(self.base.named_modules()):
+            if isinstance(module, nn.Dropout):
+                self.base.set_submodule(name, ByteDropout(module.p))
         if getattr(self.base, "pooler", None) is not None:
             self.base.pooler = None
         words = self.base.get_input_embeddings()

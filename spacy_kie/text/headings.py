@@ -8,6 +8,7 @@ from .heading_names import SECTION_HEADINGS, SUBHEADINGS
 
 LINE_BREAKS = "\n\r\f\v\x85\u2028\u2029"
 _LEAD_IN_WORDS = 10
+_NOT_THE_PATIENTS_FACTS = ("family_history", "allergies")  # too costly to miss
 _DECORATION = r"[\W_]{0,12}(?:(?:\d{1,2}|[IVX]{1,4})[.)]\s+)?"
 _LABEL = re.compile(
     rf"{_DECORATION}([^\W\d_][^:;.,{LINE_BREAKS}]{{0,59}}?)[ \t*_]{{0,4}}(:(?!\d\d)|\s[-–—]\s|$)"
@@ -47,46 +48,72 @@ class Headings:
             return None
         return self.name(heading)
 
-    def _ending_in_known(self, heading: str) -> str | None:
+    def ending_in_known(self, heading: str) -> str | None:
         """The section of a heading such as "Pertinent family history"."""
         words = _normalise(heading).split()
         endings = (self._names.get(" ".join(words[index:])) for index in range(1, len(words)))
         return next(filter(None, endings), None)
 
+    def divides(self, section: str | None, label: str) -> bool:
+        return _normalise(label) in self._subheadings.get(section or "", ())
+
     def sections(self, text: str, sentence_starts: Sequence[int]) -> list[Section]:
         sections: list[Section] = []
-        name, lead_in, lead_in_is_inline, in_capitals = None, "", False, False
-        breaks_before, previous = 2, ""
+        outline, breaks_before = _Outline(self), 2
         for start, end in zip(sentence_starts, [*sentence_starts[1:], len(text)], strict=False):
-            sentence = text[start:end].strip()
-            label = _LABEL.match(sentence)
-            heading = label[1] if label and label[2] == ":" else ""
-            if lead_in_is_inline and breaks_before or breaks_before > 1 and previous[-1:] != ":":
-                lead_in = ""
-            if opened := self.opening(sentence):
-                name, lead_in, in_capitals = opened, "", bool(label and label[1].isupper())
-            elif heading or sentence.endswith(":"):
-                lead_in_is_inline = not sentence.endswith(":")
-                # "Fever: no" under "Denies:" is an item of that list, not the head of another.
-                if not lead_in_is_inline or not lead_in or not _BULLET.match(sentence):
-                    words = (heading or sentence[:-1]).split()[-_LEAD_IN_WORDS:]
-                    lead_in = " ".join(words).lower()
-                longer_name = self._ending_in_known(heading)
-                stands_out = heading.isupper() or (
-                    heading[:1].isupper()
-                    and not in_capitals
-                    and (breaks_before > 1 or not lead_in_is_inline)
-                )
-                is_subheading = _normalise(heading) in self._subheadings.get(name or "", ())
-                if stands_out and not is_subheading and not _BULLET.match(sentence):
-                    name = longer_name
-                elif longer_name in ("family_history", "allergies"):
-                    name = longer_name
-            # A sentence that holds the label needs no reminder of it.
-            context = [(name or "").replace("_", " "), "" if heading else lead_in]
-            section = Section(start, name, ": ".join(filter(None, context)))
-            if not sections or sections[-1][1:] != section[1:]:
-                sections.append(section)
-            gap = text[start + len(text[start:end].rstrip()) : end]
-            breaks_before, previous = len(_BREAK.findall(gap)), sentence
+            sentence = text[start:end].rstrip()
+            context = outline.read(sentence, breaks_before)
+            if not sections or sections[-1][1:] != (outline.section, context):
+                sections.append(Section(start, outline.section, context))
+            breaks_before = len(_BREAK.findall(text, start + len(sentence), end))
         return sections
+
+
+class _Outline:
+    """Follows a note: its current section, and the lead-in ("Denies:") of its current list."""
+
+    def __init__(self, headings: Headings):
+        self.headings = headings
+        self.section: str | None = None
+        self._heading_in_capitals = self._heading_alone = False
+        self._lead_in = ""
+        self._lead_in_alone = self._list_has_bullets = self._after_colon = False
+
+    def read(self, sentence: str, breaks_before: int) -> str:
+        """Move on to this sentence, and return its context."""
+        match = _LABEL.match(sentence)
+        label = match[1] if match and match[2] == ":" else ""
+        is_alone, is_bullet = sentence.endswith(":"), bool(_BULLET.match(sentence))
+        if breaks_before:
+            after_paragraph = breaks_before > 1 and not self._after_colon
+            if after_paragraph or not self._lead_in_alone or self._list_has_bullets > is_bullet:
+                self._lead_in = ""
+            self._list_has_bullets = is_bullet and not is_alone
+        self._after_colon = is_alone
+
+        if match and (opened := self.headings.opening(sentence)):
+            self.section, self._lead_in = opened, ""
+            self._heading_in_capitals = match[1].isupper()
+            self._heading_alone = is_alone or not match[2]
+        elif label or is_alone:
+            # "- Fever: no" under "Denies:" is an item of that list, not the head of another.
+            if is_alone or not (self._lead_in and is_bullet):
+                words = (label or sentence[:-1]).split()[-_LEAD_IN_WORDS:]
+                self._lead_in, self._lead_in_alone = " ".join(words).lower(), is_alone
+            longer = self.headings.ending_in_known(label)
+            if longer in _NOT_THE_PATIENTS_FACTS or (
+                not is_bullet and self._ends_section(label, is_alone, breaks_before > 1)
+            ):
+                self.section = longer
+        # A sentence that holds the label needs no reminder of it.
+        parts = [(self.section or "").replace("_", " "), "" if label else self._lead_in]
+        return ": ".join(filter(None, parts))
+
+    def _ends_section(self, label: str, is_alone: bool, opens_paragraph: bool) -> bool:
+        """An unknown label ends a section if it stands out as much as that section's heading."""
+        if self.headings.divides(self.section, label):
+            return False
+        if label.isupper():
+            return is_alone or opens_paragraph or not self._heading_alone
+        is_as_large = label[:1].isupper() and not self._heading_in_capitals
+        return is_as_large and (is_alone or opens_paragraph)

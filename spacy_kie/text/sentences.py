@@ -27,7 +27,8 @@ _NEVER_FINAL = frozenset(
 )
 _SOMETIMES_FINAL = frozenset(
     """ms pt pts etc al neg pos hx fam sx dx tx rx mg mcg ml cm mm min hr hrs wk wks mo yr yrs
-    tab tabs cap po prn bid tid qid staph strep abd bilat rt lt sig dept inc jr sr sp spp""".split()
+    tab tabs cap po prn bid tid qid staph strep abd bilat rt lt sig dept inc jr sr sp spp sq diff
+    fr""".split()
 )
 _DANGLING = frozenset(
     """a an the any and or nor of for with without w/o to from by as at than but if his her their
@@ -79,7 +80,7 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
         return False
     if stop[0] == "." and re.match(r"(?:com|org|net|edu|gov)\b", after):
         return False
-    if word in _SOMETIMES_FINAL or re.fullmatch(r"(?:.*\.)?[a-z]|q\..*", word):
+    if word in _SOMETIMES_FINAL or re.fullmatch(r"(?:.*[.\d])?[a-z]|q\..*", word):
         return not after or after[0].isupper() and (after[1:2].islower() or not before.isupper())
     return not (word == "no" and after[:1].isdigit())
 

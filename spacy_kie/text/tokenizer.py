@@ -6,9 +6,9 @@ from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 
 # Any mark but the point or comma inside a number. Combining accents belong to their letter.
-_MARK = r"(?:[^\w.,\u0300-\u036f]|_+|(?<!\d)[.,]|[.,](?!\d))"
+_MARK = r"(?:[^\w.,\u0300-\u036f]|_+|[Øø](?<!\w.)|(?<!\d)[.,]|[.,](?!\d))"
 _UNIT_AFTER_NUMBER = r"(?<=\d)(?=(?i:mg|mcg|g|kg|ml|l|meq|mmol|mmhg|units?|iu|mm|cm|yo)\b)"
-_NUMBER_AFTER_WORD = r"(?<=[a-z]{2})(?=\d)|(?<=\b[A-Z][a-z])(?=\d\d)|(?<=\b[A-Z]{2})(?=\d\d+/)"
+_NUMBER_AFTER_WORD = r"(?=\d)(?:(?<=[a-z]{2})|(?<=\b[A-Z][a-z])|(?<=\b(?:BP|HR|RR))|(?<=WBC|INR))"
 # spaCy copies the rest of a word for each prefix that it takes off, so long words keep theirs.
 _PREFIX = re.compile(rf"^{_MARK}(?=.{{0,200}}$)")
 _INFIX = re.compile(f"{_MARK}|{_UNIT_AFTER_NUMBER}|{_NUMBER_AFTER_WORD}")

@@ -1,0 +1,35 @@
+"""The `kie` command. Each subcommand imports its library only when it runs, so `--help` is quick."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from .. import __version__
+from ..errors import KieError
+from . import evaluate, export, extract, install, workflow
+from .common import report
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="kie", description="Information extraction with spaCy.")
+    parser.add_argument("--version", action="version", version=f"spacy-kie {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in (install, extract, evaluate, export, workflow):
+        name = module.__name__.rpartition(".")[2]
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        command.set_defaults(run=module.run)
+        module.add_arguments(command)
+    options = parser.parse_args(arguments)
+    try:
+        return options.run(options) or 0
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # as after `| head`
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    except KieError as error:
+        report(str(error))
+    except OSError as error:
+        report(f"{error.filename}: {error.strerror}. Check the path." if error.filename else str(error))
+    return 1

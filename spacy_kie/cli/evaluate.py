@@ -1,0 +1,46 @@
+"""Score a pipeline on gold records, and list its errors."""
+
+import argparse
+import json
+from pathlib import Path
+
+from ..errors import KieError
+from .common import add_encoding, load_pipeline, protect_inputs
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", help="a pipeline's name or folder")
+    parser.add_argument("gold", type=Path, help="records: a JSON Lines file, or a folder of them")
+    parser.add_argument("--by", metavar="FIELD", help="also score each value of this record field")
+    parser.add_argument("-o", "--output", type=Path, help="write the scores as JSON")
+    parser.add_argument("--errors", type=Path, help="write all errors, with their text")
+    add_encoding(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    from ..formats.jsonl import format_line
+    from ..formats.records import read_records, record_files
+    from ..outputs.files import replacing
+    from ..outputs.report import format_errors, format_groups, format_scores
+    from ..scoring.evaluation import Evaluation
+
+    for output in (options.output, options.errors):
+        protect_inputs(output, record_files(options.gold))
+    records = list(read_records(options.gold, options.encoding))
+    if not any(record["entities"] for record in records):
+        raise KieError(f'{options.gold} has no "entities" to score against.')
+    if options.by and not any(options.by in record for record in records):
+        raise KieError(f"No record has the field {options.by!r} that --by names.")
+    evaluation = Evaluation(load_pipeline(options.model), records)
+    scores, errors = evaluation.scores(), list(evaluation.errors())
+    print(format_scores(scores))
+    if options.by:
+        scores["groups"] = evaluation.scores_by(options.by)
+        print(format_groups(options.by, scores["groups"]))
+    print(format_errors(errors) if errors else "No errors.\n", end="")
+    if options.output:
+        with replacing(options.output) as file:
+            json.dump(scores, file, indent=1)
+    if options.errors:
+        with replacing(options.errors) as file:
+            file.writelines(map(format_line, errors))

@@ -1,0 +1,39 @@
+"""Steps of the training workflow, as `spacy project run` calls them."""
+
+import argparse
+import json
+import os
+from pathlib import Path
+
+from .common import load_pipeline
+
+_STEPS = {
+    "fetch": ("unpack and check the public data sets, from KIE_MIRROR if set", "table output"),
+    "corpus": ("join the stand-off labels to their texts", "labels assets output"),
+    "blueprint": ("keep what `kie install` needs of a trained pipeline", "model meta output"),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    steps = parser.add_subparsers(dest="step", required=True)
+    for name, (help, paths) in _STEPS.items():
+        step = steps.add_parser(name, help=help)
+        for path in paths.split():
+            step.add_argument(path, type=Path)
+
+
+def run(options: argparse.Namespace) -> None:
+    if options.step == "fetch":
+        from ..training.assets import fetch_assets
+
+        mirror = os.environ.get("KIE_MIRROR")
+        fetch_assets(options.table, options.output, Path(mirror) if mirror else None)
+    elif options.step == "corpus":
+        from ..training.clinical_corpus import join_corpus
+
+        join_corpus(options.labels, options.assets, options.output)
+    else:
+        from ..pipelines.blueprint import write_blueprint
+
+        meta = json.loads(options.meta.read_bytes())
+        write_blueprint(load_pipeline(str(options.model)), meta, options.output)

@@ -1,0 +1,53 @@
+"""An evaluation as tables."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from .table import format_table
+
+_TITLES = {"ents": "entities", "rels": "relations"}
+
+
+def _title(prefix: str) -> str:
+    name = prefix.removeprefix("gold_")
+    how = "" if name == "ents" else ", end to end" if name == prefix else ", on gold spans"
+    return _TITLES.get(name, name) + how
+
+
+def _prefixes(scores: Mapping[str, Any]) -> list[str]:
+    return [key.removesuffix("_per_type") for key in scores if key.endswith("_per_type")]
+
+
+def format_scores(scores: Mapping[str, Any]) -> str:
+    tables = []
+    for prefix in _prefixes(scores):
+        if by_label := scores[f"{prefix}_per_type"]:
+            rows = [[label, *(row[key] for key in "prfn")] for label, row in by_label.items()]
+            total = sum(row["n"] for row in by_label.values())
+            rows.append(["micro", *(scores[f"{prefix}_{key}"] for key in "prf"), total])
+            rows.append(["macro", "", "", scores[f"{prefix}_macro_f"], ""])
+            tables.append(format_table((_title(prefix), "P", "R", "F1", "gold"), rows))
+    if scores["not_current"]:
+        tables.append(
+            f"{scores['false_facts']} of {scores['not_current']} entities that are not current "
+            "came out as current.\n"
+        )
+    return "\n".join(tables)
+
+
+def format_groups(field: str, groups: Mapping[str, Mapping[str, Any]]) -> str:
+    """A column for each group: micro-F1 for entities and relations, macro-F1 for attributes."""
+    rows = []
+    for prefix in _prefixes(next(iter(groups.values()))):
+        is_micro = prefix.removeprefix("gold_") in _TITLES
+        if is_micro or prefix.startswith("gold_"):
+            key = f"{prefix}_f" if is_micro else f"{prefix}_macro_f"
+            rows.append([_title(prefix), *(scores[key] for scores in groups.values())])
+    return format_table((f"F1 by {field}", *groups), rows)
+
+
+def format_errors(errors: Sequence[Mapping[str, Any]], limit: int = 10) -> str:
+    """By offsets alone, since this output tends to end up in logs."""
+    columns = ("id", "kind", "offsets", "gold", "predicted")
+    table = format_table(columns, [[error[key] for key in columns] for error in errors[:limit]])
+    return f"{len(errors)} errors; --errors FILE writes them all, with their text.\n\n{table}"

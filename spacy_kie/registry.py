@@ -1,0 +1,216 @@
+"""Everything that a config can name.
+
+spaCy imports this module in every program that creates a pipeline. So each function imports what
+it builds, and a program that uses none of them pays nothing and gains no extensions.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.util import registry
+from thinc.api import Model
+
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+_LISTENER = {"@architectures": "kie.EncoderListener.v1"}
+_SPAN_READER = {"@architectures": "kie.SpanReader.v1", "tok2vec": _LISTENER}
+
+
+@Language.factory("kie_sections", default_config={"headings": {}}, assigns=["token.is_sent_start"])
+def make_sections(nlp: Language, name: str, headings: dict[str, list[str]]) -> Any:
+    from .components.sections import Sectioniser
+
+    return Sectioniser(headings)
+
+
+@Language.factory("kie_encoder", default_config={"model": {"@architectures": "kie.Encoder.v1"}})
+def make_encoder(nlp: Language, name: str, model: Model) -> Any:
+    from .components.encoder import Encoder
+
+    return Encoder(nlp.vocab, model, name)
+
+
+@Language.factory(
+    "kie_entities",
+    default_config={
+        "model": {"@architectures": "kie.Tagger.v1", "tok2vec": _LISTENER},
+        "spans_key": None,
+        "scorer": {"@scorers": "kie.entities_scorer.v1"},
+    },
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
+    assigns=["doc.ents"],
+)
+def make_entities(
+    nlp: Language, name: str, model: Model, spans_key: str | None, scorer: Callable | None
+) -> Any:
+    from .components.entities import EntityTagger
+
+    return EntityTagger(nlp.vocab, model, name, spans_key, scorer)
+
+
+@Language.factory(
+    "kie_attributes",
+    default_config={
+        "model": _SPAN_READER,
+        "spans_key": None,
+        "label_map": {},
+        "margin": 8,
+        "attributes": ["assertion", "status", "negated"],
+        "thresholds": {},
+        "scorer": {"@scorers": "kie.attributes_scorer.v1"},
+    },
+    default_score_weights={"gold_attributes_f": 1.0},
+)
+def make_attributes(
+    nlp: Language,
+    name: str,
+    model: Model,
+    spans_key: str | None,
+    label_map: dict[str, str],
+    margin: int,
+    attributes: list[str],
+    thresholds: dict[str, float],
+    scorer: Callable | None,
+) -> Any:
+    from .components.attributes import AttributeClassifier
+
+    shared = (nlp.vocab, model, name, spans_key, scorer, label_map, margin)
+    return AttributeClassifier(*shared, attributes=attributes, thresholds=thresholds)
+
+
+@Language.factory(
+    "kie_relations",
+    default_config={
+        "model": _SPAN_READER,
+        "spans_key": None,
+        "label_map": {},
+        "margin": 4,
+        "threshold": 0.4,
+        "max_distance": None,
+        "symmetric": [],
+        "tail_only": [],
+        "scorer": {"@scorers": "kie.relations_scorer.v1"},
+    },
+    default_score_weights={"gold_rels_f": 1.0, "rels_f": 0.0},
+)
+def make_relations(
+    nlp: Language,
+    name: str,
+    model: Model,
+    spans_key: str | None,
+    label_map: dict[str, str],
+    margin: int,
+    threshold: float,
+    max_distance: int | None,
+    symmetric: list[str],
+    tail_only: list[str],
+    scorer: Callable | None,
+) -> Any:
+    from .components.relations import RelationClassifier
+
+    return RelationClassifier(
+        *(nlp.vocab, model, name, spans_key, scorer, label_map, margin),
+        threshold=threshold,
+        max_distance=max_distance,
+        symmetric=symmetric,
+        tail_only=tail_only,
+    )
+
+
+@registry.tokenizers("kie.ClinicalTokenizer.v1")
+def make_clinical_tokenizer() -> Callable:
+    from .text.tokenizer import clinical_tokenizer
+
+    return clinical_tokenizer
+
+
+@registry.architectures("kie.Encoder.v1")
+def make_encoder_model(
+    name: str = DEFAULT_ENCODER,
+    rank: int = 32,
+    embedding_rank: int = 16,
+    window: int = 160,
+    dropout: float = 0.1,
+    layers: int | None = None,
+) -> Model:
+    from .models.encoder import build_encoder
+
+    return build_encoder(name, rank, embedding_rank, window, dropout, layers)
+
+
+@registry.architectures("kie.EncoderListener.v1")
+def make_listener(width: int | None = None, upstream: str = "*") -> Model:
+    from .models.listener import EncoderListener
+
+    return EncoderListener(width, upstream)
+
+
+def _torch_head(tok2vec: Model, network: str, **settings: Any) -> Model:
+    from .models.head import build_head
+    from .models.torch_backend import TorchBackend
+
+    return build_head(tok2vec, TorchBackend(), network, settings)
+
+
+@registry.architectures("kie.Tagger.v1")
+def make_tagger(tok2vec: Model, hidden_width: int = 128, dropout: float = 0.1) -> Model:
+    return _torch_head(tok2vec, "Tagger", hidden_width=hidden_width, dropout=dropout)
+
+
+@registry.architectures("kie.SpanReader.v1")
+def make_span_reader(
+    tok2vec: Model, reader_width: int = 64, hidden_width: int = 128, dropout: float = 0.1
+) -> Model:
+    widths = {"reader_width": reader_width, "hidden_width": hidden_width}
+    return _torch_head(tok2vec, "SpanReader", dropout=dropout, **widths)
+
+
+@registry.architectures("kie.OnnxEncoder.v1")
+def make_onnx_encoder(threads: int | None = None) -> Model:
+    from .models.encoder import EncoderModel
+    from .runtime.onnx_backend import OnnxBackend
+
+    return EncoderModel(OnnxBackend(threads))
+
+
+@registry.architectures("kie.OnnxHead.v1")
+def make_onnx_head(tok2vec: Model, threads: int | None = None) -> Model:
+    from .models.head import build_head
+    from .runtime.onnx_backend import OnnxBackend
+
+    return build_head(tok2vec, OnnxBackend(threads))
+
+
+@registry.scorers("kie.entities_scorer.v1")
+def make_entities_scorer() -> Callable:
+    from .scoring.scorers import score_entities
+
+    return score_entities
+
+
+@registry.scorers("kie.attributes_scorer.v1")
+def make_attributes_scorer() -> Callable:
+    from .scoring.scorers import score_attributes
+
+    return score_attributes
+
+
+@registry.scorers("kie.relations_scorer.v1")
+def make_relations_scorer() -> Callable:
+    from .scoring.scorers import score_relations
+
+    return score_relations
+
+
+@registry.readers("kie.Records.v1")
+def make_records_reader(
+    path: Path | None,
+    spans_key: str | None = None,
+    sentences: bool = False,
+    shuffle: bool = False,
+    augment: dict[str, float] | None = None,
+) -> Callable:
+    from .training.reader import RecordCorpus
+
+    return RecordCorpus(path, spans_key, sentences, shuffle, augment or {})
