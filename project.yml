@@ -24,20 +24,20 @@ commands:
     script:
       - "python -m spacy_kie workflow corpus corpus/clinical assets training/corpus"
     deps: ["corpus/clinical", "corpus/assets.toml"]
-    outputs: ["${vars.train}", "${vars.dev}"]
+    outputs: ["training/corpus/train.jsonl", "training/corpus/dev.jsonl"]
 
   - name: labels
     help: "Find the labels in the whole corpus: training streams it, and would see only its start."
     script:
       - "python -m spacy init labels ${vars.config} training/labels --paths.train ${vars.train} --paths.dev ${vars.dev} --paths.labels none --training.max_epochs 1"
-    deps: ["${vars.config}", "${vars.train}"]
+    deps: ["configs/clinical.cfg", "training/corpus/train.jsonl"]
     outputs: ["training/labels"]
 
   - name: train
     help: "Train the encoder's adapters and the three heads."
     script:
       - "python -m spacy train ${vars.config} --output training/clinical --paths.train ${vars.train} --paths.dev ${vars.dev} --gpu-id ${vars.gpu}"
-    deps: ["${vars.config}", "${vars.train}", "${vars.dev}", "training/labels"]
+    deps: ["configs/clinical.cfg", "training/corpus/train.jsonl", "training/corpus/dev.jsonl", "training/labels"]
     outputs: ["training/clinical/model-last"]
 
   - name: export
@@ -51,17 +51,17 @@ commands:
     help: "Score the export on the development set."
     script:
       - "python -m spacy_kie evaluate training/clinical-int8 ${vars.dev} --by kind --output metrics/clinical.json --errors metrics/clinical-errors.jsonl"
-    deps: ["training/clinical-int8", "${vars.dev}"]
+    deps: ["training/clinical-int8", "training/corpus/dev.jsonl"]
     outputs: ["metrics/clinical.json"]
 
   - name: package
     help: "Build a wheel of the export."
     script:
       - "python -m spacy package training/clinical-int8 packages --meta-path ${vars.meta} --build wheel --force"
-    deps: ["training/clinical-int8", "${vars.meta}"]
+    deps: ["training/clinical-int8", "configs/clinical.meta.json"]
 
   - name: ship
     help: "Make the trained pipeline the one that `kie install` builds."
     script:
       - "python -m spacy_kie workflow blueprint training/clinical/model-last ${vars.meta} spacy_kie/pipelines/en_kie_clinical"
-    deps: ["training/clinical/model-last", "${vars.meta}"]
+    deps: ["training/clinical/model-last", "configs/clinical.meta.json"]

@@ -61,7 +61,7 @@ class Relation:
     assertion: str | None
 
 
-def _key(name: str, start: int, end: int) -> tuple[str, str, int, int]:
+def _key(name: str, start: int, end: int) -> Any:
     """Where spaCy keeps a span's extension value."""
     return ("._.", name, start, end)
 

@@ -132,18 +132,17 @@ def make_encoder_model(
     embedding_rank: int = 16,
     window: int = 160,
     dropout: float = 0.1,
-    layers: int | None = None,
 ) -> Model:
     from .models.encoder import build_encoder
 
-    return build_encoder(name, rank, embedding_rank, window, dropout, layers)
+    return build_encoder(name, rank, embedding_rank, window, dropout)
 
 
 @registry.architectures("kie.EncoderListener.v1")
-def make_listener(width: int | None = None, upstream: str = "*") -> Model:
+def make_listener(upstream: str = "*") -> Model:
     from .models.listener import EncoderListener
 
-    return EncoderListener(width, upstream)
+    return EncoderListener(upstream)
 
 
 def _torch_head(tok2vec: Model, network: str, **settings: Any) -> Model:

@@ -1,4 +1,4 @@
-"""The `kie` command. Each subcommand imports its library only when it runs, so `--help` is quick."""
+"""The `kie` command. Subcommands import their library only when they run, so `--help` is quick."""
 
 import argparse
 import os
@@ -31,5 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KieError as error:
         report(str(error))
     except OSError as error:
-        report(f"{error.filename}: {error.strerror}. Check the path." if error.filename else str(error))
+        report(
+            f"{error.filename}: {error.strerror}. Check the path." if error.filename else str(error)
+        )
     return 1

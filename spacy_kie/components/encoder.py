@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
 
-import numpy as np
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
@@ -12,7 +11,6 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, to_numpy
 
-from ..errors import KieError
 from ..models.backend import Floats
 from ..models.listener import EncoderListener
 
@@ -33,7 +31,8 @@ class _Memory:
 
 class Encoder(TrainablePipe):
     def __init__(self, vocab: Vocab, model: Model, name: str):
-        self.vocab, self.model, self.name, self.cfg = vocab, model, name, {}
+        self.vocab, self.model, self.name = vocab, model, name
+        self.cfg: dict[str, Any] = {}
         self.listener_map: dict[str, list[EncoderListener]] = {}
         self._memory = _Memory()
 
@@ -82,7 +81,7 @@ class Encoder(TrainablePipe):
         return [ready[doc] for doc in docs], self._add_gradients if is_learning else lambda _: []
 
     def _add_gradients(self, gradients: Sequence[Floats]) -> list[Any]:
-        earlier = self._memory.gradients or [np.float32(0)] * len(gradients)
+        earlier: list[Any] = self._memory.gradients or [0] * len(gradients)
         self._memory.gradients = [a + to_numpy(b) for a, b in zip(earlier, gradients, strict=True)]
         return []
 
@@ -118,9 +117,3 @@ class Encoder(TrainablePipe):
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
         self.model.initialize()
-        width = self.model.get_dim("nO")
-        for listener in self.listeners:
-            if not listener.has_dim("nO"):
-                listener.set_dim("nO", width)
-            elif listener.get_dim("nO") != width:
-                raise KieError(f"The encoder's width is {width}: give its listeners that, or none.")

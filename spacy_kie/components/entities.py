@@ -73,10 +73,10 @@ class EntityTagger(Head):
     def _targets(self, layout: Layout, reference: Doc) -> Ints:
         targets = np.full(len(layout.tokens), tags.OUTSIDE)
         if self.spans_key is None:
-            for index in np.flatnonzero(reference.to_array("ENT_IOB") == 0):  # left unlabelled
-                token = reference[index]
-                first, last = layout.words(token.idx, token.idx + len(token))
-                targets[first : last + 1] = UNKNOWN
+            unlabelled = np.flatnonzero(reference.to_array("ENT_IOB") == 0).tolist()
+            for token in (reference[index] for index in unlabelled):
+                start, end = layout.words(token.idx, token.idx + len(token))
+                targets[start : end + 1] = UNKNOWN
         # Of overlapping spans the longest is taught.
         for span in sorted(get_spans(reference, self.spans_key), key=len):
             first, last = map(int, layout.words(span.start_char, span.end_char))

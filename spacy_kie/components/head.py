@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
@@ -12,7 +12,7 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..errors import KieError
-from ..models.backend import Floats
+from ..models.backend import Backend, Floats
 from ..models.head import Request, initialize_head
 from ..models.listener import EncoderListener
 
@@ -71,7 +71,7 @@ class Head(TrainablePipe):
                 raise node.missing_encoder(self.name)
 
     def require_ready(self, docs: Sequence[Doc]) -> None:
-        self.model.shims[0].checked_state()
+        cast(Backend, self.model.shims[0]).checked_state()
         self.require_encoder(docs)
 
     def update(

@@ -99,7 +99,7 @@ class SpanHead(Head):
 
     def on_gold_spans(self, examples: Sequence[Example], batch_size: int = 256) -> list[Example]:
         """The examples again, with this head's predictions for the gold spans."""
-        results = []
+        results: list[Example] = []
         for start in range(0, len(examples), batch_size):
             docs = [example.predicted for example in examples[start : start + batch_size]]
             references = [example.reference for example in examples[start : start + batch_size]]

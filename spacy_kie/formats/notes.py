@@ -90,5 +90,7 @@ def _read(file: IO[str], name: str, is_json: bool, max_length: int) -> Iterator[
 
 def _checked(note: Note, place: str, max_length: int) -> Note:
     if len(note.text) > max_length:
-        raise KieError(f"{place}: the note is over the limit of {max_length:,} characters. Split it.")
+        raise KieError(
+            f"{place}: the note is over the limit of {max_length:,} characters. Split it."
+        )
     return note

@@ -11,6 +11,10 @@ from thinc.api import Shim
 from ..errors import KieError, check_format
 
 FORMAT_VERSION = 1
+NOT_TRAINABLE = (
+    "An exported pipeline cannot be trained. Train its torch version: for a shipped one, "
+    "`kie install --gpu` builds that."
+)
 
 Floats = NDArray[np.float32]
 Feed = tuple[NDArray[Any], ...]  # the arguments of one call of a network
@@ -20,6 +24,8 @@ Backprop = Callable[[Floats], Any]
 class Backend(Shim):
     """Saves `cfg`, which is plain data, and builds the network from it on first use."""
 
+    _model: Any
+
     def __init__(self) -> None:
         super().__init__(None)
 
@@ -28,10 +34,7 @@ class Backend(Shim):
 
     def begin_training(self, feed: Feed) -> tuple[Floats, Backprop]:
         """The output, and a callback from its gradient to that of the feed's first array."""
-        raise KieError(
-            "An exported pipeline cannot be trained. Train its torch version: for a shipped one, "
-            "`kie install --gpu` builds that."
-        )
+        raise KieError(NOT_TRAINABLE)
 
     def finish_update(self, optimizer: Any) -> None:
         pass

@@ -34,12 +34,10 @@ class EncoderModel(Model):
         return self._pieces
 
 
-def build_encoder(
-    name: str, rank: int, embedding_rank: int, window: int, dropout: float, layers: int | None
-) -> Model:
+def build_encoder(name: str, rank: int, embedding_rank: int, window: int, dropout: float) -> Model:
     if window < MIN_WINDOW:
         raise KieError(f"The encoder's window must hold at least {MIN_WINDOW} word pieces.")
-    init = partial(_load_pretrained, name, rank, embedding_rank, window, dropout, layers)
+    init = partial(_load_pretrained, name, rank, embedding_rank, window, dropout)
     return EncoderModel(TorchBackend(), init)
 
 
@@ -49,7 +47,6 @@ def _load_pretrained(
     embedding_rank: int,
     window: int,
     dropout: float,
-    layers: int | None,
     model: Model,
     X: Any = None,
     Y: Any = None,
@@ -57,7 +54,7 @@ def _load_pretrained(
     require_torch()
     from transformers import AutoModel, AutoTokenizer
 
-    base = AutoModel.from_pretrained(name, **({"num_hidden_layers": layers} if layers else {}))
+    base = AutoModel.from_pretrained(name)
     config = base.config.to_diff_dict()
     for key in config.keys() & {"attention_probs_dropout_prob", "attention_dropout"}:
         config[key] = 0.0  # slow on a CPU

@@ -7,10 +7,12 @@ import numpy as np
 from spacy.tokens import Doc
 from thinc.api import Model, to_numpy
 
+from ..errors import KieError
 from ..text.layout import Ints
-from .backend import Backend, Feed, Floats
+from .backend import NOT_TRAINABLE, Backend, Feed, Floats
 from .torch_backend import TorchBackend
 
+_EMPTY = np.zeros((0, 0), dtype=np.float32)
 _REQUESTS_AT_ONCE = 16  # bounds the copies of vectors held at a time
 
 
@@ -39,8 +41,7 @@ def initialize_head(model: Model, docs: Sequence[Doc], **sizes: int) -> None:
     """Create the network, now that the labels have fixed its `sizes`."""
     tok2vec, backend = model.get_ref("tok2vec"), model.shims[0]
     if not isinstance(backend, TorchBackend):
-        backend.begin_training(())  # type: ignore[attr-defined]
-        return
+        raise KieError(NOT_TRAINABLE)
     tok2vec.initialize(X=docs)
     if tok2vec.has_dim("nO"):
         width = tok2vec.get_dim("nO")
@@ -51,34 +52,26 @@ def initialize_head(model: Model, docs: Sequence[Doc], **sizes: int) -> None:
     backend.create(model.attrs["network"], {"width": width, **sizes, **model.attrs["settings"]})
 
 
-def _joined(arrays: Sequence[Floats]) -> Floats:
-    """One array of all the rows. The encoder's are already slices of one, so need no copy."""
-    whole = arrays[0].base
-    shape = (sum(map(len, arrays)), arrays[0].shape[1])
-    if whole is not None and whole.shape == shape and all(a.base is whole for a in arrays):
-        addresses = [array.ctypes.data for array in arrays if len(array)]
-        if addresses == sorted(set(addresses)):
-            return whole
-    return np.concatenate(arrays)
-
-
 def _forward(
     model: Any, inputs: tuple[Sequence[Doc], Sequence[Request]], is_train: bool
 ) -> tuple[Floats, Callable]:
     docs, requests = inputs
     backend: Backend = model.shims[0]
     by_doc, backprop_vectors = model.get_ref("tok2vec")(docs, is_train)
-    vectors = _joined([to_numpy(array) for array in by_doc])
+    arrays = [to_numpy(array) for array in by_doc if len(array)] or [_EMPTY]
+    vectors = arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
     outputs, callbacks = [], []
     for start in range(0, len(requests), _REQUESTS_AT_ONCE):
-        feeds = [(vectors[r.tokens], *r.arrays) for r in requests[start : start + _REQUESTS_AT_ONCE]]
+        feeds = [
+            (vectors[r.tokens], *r.arrays) for r in requests[start : start + _REQUESTS_AT_ONCE]
+        ]
         if is_train:
             for output, callback in map(backend.begin_training, feeds):
                 outputs.append(output)
                 callbacks.append(callback)
         else:
             outputs += backend.run(feeds)
-    scores = np.zeros((0, 0), dtype=np.float32)
+    scores = _EMPTY
     if requests:
         scores = np.concatenate(outputs)[np.argsort(np.concatenate([r.items for r in requests]))]
 

@@ -32,7 +32,13 @@ def format_record(record: Record) -> str:
             row[2] = f"{row[2]}, negated"
     parts = [f"{_cell(record['id'])}\n", format_table(columns, rows) if rows else "No entities.\n"]
     if relations := [
-        (entities[r["head"]]["text"], r["label"], entities[r["tail"]]["text"], r["assertion"], r["score"])
+        (
+            entities[r["head"]]["text"],
+            r["label"],
+            entities[r["tail"]]["text"],
+            r["assertion"],
+            r["score"],
+        )
         for r in record["relations"]
     ]:
         parts.append(format_table(("head", "relation", "tail", "assertion", "score"), relations))

@@ -33,7 +33,8 @@ def find_blueprint(name: str) -> Path:
 
 
 def write_blueprint(nlp: Language, meta: dict[str, Any], folder: Path) -> None:
-    files, components = {}, {}
+    files: dict[str, bytes] = {}
+    components = {}
     for name, component, backend in torch_components(nlp):
         state = backend.state()
         entry = {key: state[key] for key in ("network", "settings")} | {"cfg": component.cfg}
@@ -48,7 +49,9 @@ def write_blueprint(nlp: Language, meta: dict[str, Any], folder: Path) -> None:
                 "window": component.model.attrs["window"],
                 "width": component.model.get_dim("nO"),
             }
-        trained = {k: v.astype(np.float16) for k, v in state["weights"].items() if k not in from_base}
+        trained = {
+            k: v.astype(np.float16) for k, v in state["weights"].items() if k not in from_base
+        }
         files |= {f"{name}.safetensors": save(trained), f"{name}.onnx": trace(state)}
         components[name] = entry
     index = {"format": FORMAT_VERSION, "components": components}
@@ -57,7 +60,7 @@ def write_blueprint(nlp: Language, meta: dict[str, Any], folder: Path) -> None:
     files |= {
         INDEX: json.dumps(index, indent=1).encode(),
         "meta.json": json.dumps(meta, indent=1).encode(),
-        "config.cfg": config.to_bytes(interpolate=False),
+        "config.cfg": config.to_bytes(interpolate=True),
     }
     folder.mkdir(parents=True, exist_ok=True)
     for file_name, content in files.items():
@@ -88,7 +91,9 @@ def build_pipeline(folder: Path, encoder: Path | None = None, precision: str = "
             component.model.attrs.update(tokenizer=tokenizer, window=entry["window"])
             component.model.set_dim("nO", entry["width"])
         component.cfg.update(entry["cfg"])
-        backend.load({"network": entry["network"], "settings": entry["settings"], "weights": weights})
+        backend.load(
+            {"network": entry["network"], "settings": entry["settings"], "weights": weights}
+        )
     if precision != "torch":
         graphs = {name: (folder / f"{name}.onnx").read_bytes() for name in index["components"]}
         export(nlp, graphs, int8=precision == "int8")

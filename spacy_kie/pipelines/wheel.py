@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from spacy.language import Language
 
-_INIT = '''from spacy.util import load_model_from_init_py
+_INIT = """from spacy.util import load_model_from_init_py
 
 import spacy_kie.registry  # noqa: F401
 
@@ -17,7 +17,7 @@ __version__ = "{version}"
 
 def load(**overrides):
     return load_model_from_init_py(__file__, **overrides)
-'''
+"""
 # No Requires-Dist: pip would look for spacy-kie on PyPI, where the name is not ours.
 _METADATA = "Metadata-Version: 2.1\nName: {name}\nVersion: {version}\nSummary: {summary}\n"
 _WHEEL = "Wheel-Version: 1.0\nGenerator: spacy-kie\nRoot-Is-Purelib: true\nTag: py3-none-any\n"

@@ -19,6 +19,8 @@ def trace(state: Mapping[str, Any]) -> bytes:
     network = build_network(state["network"], settings).eval()
     import torch
 
+    for parameter in network.parameters():
+        torch.nn.init.normal_(parameter, std=0.02)  # equal ones would be merged into one input
     example = network.example()
     names = list(inspect.signature(network.forward).parameters)
     free_axes = {

@@ -25,7 +25,9 @@ def fill_graph(graph: bytes, weights: Weights, int8: bool) -> bytes:
     model = onnx.load_from_string(graph)
     constants = merge_deltas(weights)
     arguments = [value for value in model.graph.input if value.name not in constants]
-    nodes = _Quantiser(constants).rewrite(list(model.graph.node)) if int8 else list(model.graph.node)
+    nodes = (
+        _Quantiser(constants).rewrite(list(model.graph.node)) if int8 else list(model.graph.node)
+    )
     used = {name for node in nodes for name in node.input}
     tensors = [numpy_helper.from_array(constants[name], name) for name in constants if name in used]
     filled = helper.make_graph(nodes, model.graph.name, arguments, model.graph.output, tensors)

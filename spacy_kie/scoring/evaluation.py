@@ -51,39 +51,41 @@ class Evaluation:
                 if gold._.is_current is False:
                     total += 1
                     count += any(
-                        s.start_char < gold.end_char and gold.start_char < s.end_char for s in claimed
+                        s.start_char < gold.end_char and gold.start_char < s.end_char
+                        for s in claimed
                     )
         return {"false_facts": count, "not_current": total}
 
-    def errors(self) -> Iterator[dict[str, Any]]:
+    def errors(self) -> Iterator[Record]:
         """Attributes count only on the spans that were found."""
         for record, example in zip(self.records, self.examples, strict=True):
             docs = (example.predicted, example.reference)
             predicted, gold = (entity_items(doc, self.spans_key) for doc in docs)
-            found = predicted & gold
-            yield from _differences(
-                record, "entity", *({(m, m[-1]) for m in side} for side in (predicted, gold))
-            )
+            yield from _differences(record, "entity", predicted, gold)
+            found = {item[0] for item in predicted & gold}
             for head in self.heads:
                 if isinstance(head, AttributeClassifier):
                     for name in head.attributes:
-                        ours, right = (dict(s) for s in attribute_items(example, self.spans_key, name))
-                        for mention in sorted(found & right.keys()):
-                            if ours.get(mention) != right[mention]:
-                                yield _error(record, name, [mention], right[mention], ours.get(mention))
+                        values = attribute_items(example, self.spans_key, name)
+                        on_found = ({item for item in side if item[0] in found} for side in values)
+                        yield from _differences(record, name, *on_found)
                 elif isinstance(head, RelationClassifier):
                     sides = (relation_items(doc, head.symmetric) for doc in docs)
                     yield from _differences(record, "relation", *sides)
 
 
-def _differences(record: Record, kind: str, predicted: set[Item], gold: set[Item]) -> Iterator[Record]:
+def _differences(
+    record: Record, kind: str, predicted: set[Item], gold: set[Item]
+) -> Iterator[Record]:
     ours = {item[:-1]: item[-1] for item in predicted - gold}
     right = {item[:-1]: item[-1] for item in gold - predicted}
     for mentions in sorted(ours.keys() | right.keys()):
         yield _error(record, kind, mentions, right.get(mentions), ours.get(mentions))
 
 
-def _error(record: Record, kind: str, mentions: Sequence[Mention], gold: Any, predicted: Any) -> Record:
+def _error(
+    record: Record, kind: str, mentions: Sequence[Mention], gold: Any, predicted: Any
+) -> Record:
     text = record["text"]
     start, end = min(m.start for m in mentions), max(m.end for m in mentions)
     return {

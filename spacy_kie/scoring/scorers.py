@@ -11,11 +11,11 @@ from spacy.training import Example
 
 from ..annotations import Mention, get_spans, stored_relations
 
-Item = tuple[Any, ...]  # what must match for a prediction to be right; the label comes last
+Item = tuple[Any, ...]  # one or two mentions, then a label: all must match to be right
 
 
 def entity_items(doc: Doc, spans_key: str | None) -> set[Item]:
-    return {Mention.of(span) for span in get_spans(doc, spans_key)}
+    return {(Mention.of(span), span.label_) for span in get_spans(doc, spans_key)}
 
 
 def relation_items(doc: Doc, symmetric: Sequence[str]) -> set[Item]:
@@ -43,8 +43,12 @@ def _summarise(prefix: str, pairs: Iterable[tuple[set[Item], ...]]) -> dict[str,
     for predicted, gold in pairs:
         total.score_set(predicted, gold)
         for label in {item[-1] for item in predicted | gold}:
-            by_label[label].score_set(*({i for i in s if i[-1] == label} for s in (predicted, gold)))
-    per_type = {k: {**by_label[k].to_dict(), "n": by_label[k].tp + by_label[k].fn} for k in by_label}
+            by_label[label].score_set(
+                *({i for i in s if i[-1] == label} for s in (predicted, gold))
+            )
+    per_type = {
+        k: {**by_label[k].to_dict(), "n": by_label[k].tp + by_label[k].fn} for k in by_label
+    }
     scores = {
         **total.to_dict(),
         "macro_f": fmean([row["f"] for row in per_type.values() if row["n"]] or [0]),

@@ -8,7 +8,8 @@ from .heading_names import SECTION_HEADINGS, SUBHEADINGS
 
 LINE_BREAKS = "\n\r\f\v\x85\u2028\u2029"
 _LEAD_IN_WORDS = 10
-_NOT_THE_PATIENTS_FACTS = ("family_history", "allergies")  # too costly to miss
+# Here "2. Allergies:" or "Family history of stroke:" names a problem, and opens no section.
+_BY_PROBLEM = ("assessment", "assessment_and_plan", "plan", "hospital_course", "diagnoses")
 _DECORATION = r"[\W_]{0,12}(?:(?:\d{1,2}|[IVX]{1,4})[.)]\s+)?"
 _LABEL = re.compile(
     rf"{_DECORATION}([^\W\d_][^:;.,{LINE_BREAKS}]{{0,59}}?)[ \t*_]{{0,4}}(:(?!\d\d)|\s[-–—]\s|$)"
@@ -44,15 +45,18 @@ class Headings:
             return None
         heading, mark = label.groups()
         # Without a colon, "- Allergies" is an item of a list, and "PE" is an embolism.
-        if mark != ":" and (_BULLET.match(text) or len(heading) < 3 or heading.islower()):
+        if mark != ":" and (_BULLET.match(text) or len(heading) < 3):
             return None
         return self.name(heading)
 
-    def ending_in_known(self, heading: str) -> str | None:
-        """The section of a heading such as "Pertinent family history"."""
+    def name_within(self, heading: str) -> str | None:
+        """The section of a longer heading, such as "Pertinent family history of note"."""
         words = _normalise(heading).split()
-        endings = (self._names.get(" ".join(words[index:])) for index in range(1, len(words)))
-        return next(filter(None, endings), None)
+        for size in range(len(words) - 1, 0, -1):
+            for start in range(len(words) - size + 1):
+                if name := self._names.get(" ".join(words[start : start + size])):
+                    return name
+        return None
 
     def divides(self, section: str | None, label: str) -> bool:
         return _normalise(label) in self._subheadings.get(section or "", ())
@@ -91,7 +95,9 @@ class _Outline:
             self._list_has_bullets = is_bullet and not is_alone
         self._after_colon = is_alone
 
-        if match and (opened := self.headings.opening(sentence)):
+        by_problem = self.section in _BY_PROBLEM
+        is_problem = by_problem and (is_bullet or sentence[0] == "#") and not is_alone
+        if match and not is_problem and (opened := self.headings.opening(sentence)):
             self.section, self._lead_in = opened, ""
             self._heading_in_capitals = match[1].isupper()
             self._heading_alone = is_alone or not match[2]
@@ -100,11 +106,8 @@ class _Outline:
             if is_alone or not (self._lead_in and is_bullet):
                 words = (label or sentence[:-1]).split()[-_LEAD_IN_WORDS:]
                 self._lead_in, self._lead_in_alone = " ".join(words).lower(), is_alone
-            longer = self.headings.ending_in_known(label)
-            if longer in _NOT_THE_PATIENTS_FACTS or (
-                not is_bullet and self._ends_section(label, is_alone, breaks_before > 1)
-            ):
-                self.section = longer
+            if not is_bullet and self._ends_section(label, is_alone, breaks_before > 1):
+                self.section = None if by_problem else self.headings.name_within(label)
         # A sentence that holds the label needs no reminder of it.
         parts = [(self.section or "").replace("_", " "), "" if label else self._lead_in]
         return ": ".join(filter(None, parts))
@@ -113,7 +116,9 @@ class _Outline:
         """An unknown label ends a section if it stands out as much as that section's heading."""
         if self.headings.divides(self.section, label):
             return False
+        if self.section is None:
+            return is_alone or label.isupper()
         if label.isupper():
             return is_alone or opens_paragraph or not self._heading_alone
         is_as_large = label[:1].isupper() and not self._heading_in_capitals
-        return is_as_large and (is_alone or opens_paragraph)
+        return is_as_large and self.section not in _BY_PROBLEM and (is_alone or opens_paragraph)

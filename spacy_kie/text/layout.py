@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from ..annotations import Section, store_sections, stored_sections
@@ -12,6 +13,9 @@ from .headings import Headings
 from .sentences import sentence_starts
 
 Ints = NDArray[np.int64]
+
+# A byte-order mark and the zero-width characters count as white space.
+_INVISIBLE = np.fromiter(map(get_string_id, "\ufeff\u200b\u200e\u2060"), np.uint64).view(np.int64)
 
 
 @cache
@@ -38,7 +42,7 @@ def set_layout(doc: Doc, headings: Headings) -> None:
     if len(doc) and not doc.has_annotation("DEP"):
         preset = doc.to_array("SENT_START").astype(np.int64)
         flags = np.where(preset != 0, preset, np.where(is_start, 1, -1))
-        doc.from_array(["SENT_START"], flags.astype(np.uint64))
+        doc.from_array(["SENT_START"], flags.astype(np.uint64))  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)
@@ -53,13 +57,13 @@ class Layout:
 
     @classmethod
     def of(cls, doc: Doc) -> "Layout":
-        columns = doc.to_array(["IS_SPACE", "IDX", "LENGTH", "SENT_START"]).astype(np.int64)
-        is_space, offsets, lengths, flags = columns.reshape(-1, 4).T
+        columns = doc.to_array(["ORTH", "IS_SPACE", "IDX", "LENGTH", "SENT_START"]).view(np.int64)
+        orths, is_space, offsets, lengths, flags = columns.reshape(-1, 5).T
         is_start, sections = flags == 1, stored_sections(doc)
         if sections is None:
             # Without `kie_sections`, a family history must still not pass for the patient's.
             is_start, sections = _segment(doc, _default_headings())
-        tokens = np.flatnonzero(is_space == 0)
+        tokens = np.flatnonzero((is_space == 0) & (orths[:, None] != _INVISIBLE).all(axis=1))
         firsts = np.flatnonzero(np.diff(np.cumsum(is_start)[tokens], prepend=-1))
         starts = offsets[tokens]
         contexts = ["", *(section.context for section in sections)]

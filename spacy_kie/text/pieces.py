@@ -20,7 +20,8 @@ N_SHAPES = 1 + 4 * _CASES
 
 MAX_WORD_PIECES = 16  # a word's vector comes from its first and last piece, so its middle can go
 MAX_CONTEXT_PIECES = 16
-MIN_WINDOW = 2 + MAX_CONTEXT_PIECES + 2 * MAX_WORD_PIECES
+_OPENING_PIECES = 10
+MIN_WINDOW = 2 + MAX_CONTEXT_PIECES + _OPENING_PIECES + 2 * MAX_WORD_PIECES
 _PLAIN_MARKS = str.maketrans("’‘“”–—", "''\"\"--")
 
 
@@ -90,9 +91,12 @@ class WordPieces:
         }
         bounds, tokens = layout.bounds.tolist(), layout.tokens + token_offset
         for start, end, context in zip(bounds, bounds[1:], layout.contexts, strict=False):
-            prefix = prefixes[context]
-            for seen, kept in _spread(edges, start, end, self._window - len(prefix) - 1):
+            room = self._window - len(prefixes[context]) - _OPENING_PIECES - 1
+            for seen, kept in _spread(edges, start, end, room):
                 pieces = slice(edges[seen.start], edges[seen.stop])
+                # Later windows repeat the sentence's opening, where a long list is denied.
+                opening = ids[edges[start] : pieces.start][:_OPENING_PIECES]
+                prefix = prefixes[context] + opening.tolist()
                 positions = edges[kept.start : kept.stop + 1] + (len(prefix) - pieces.start)
                 yield Window(
                     np.concatenate([prefix, ids[pieces], [self._close]]),

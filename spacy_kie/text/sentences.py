@@ -33,7 +33,7 @@ _SOMETIMES_FINAL = frozenset(
 _DANGLING = frozenset(
     """a an the any and or nor of for with without w/o to from by as at than but if his her their
     is are was were has have had be been not denies denied deny denying including include includes
-    shows showed reveals revealed neither""".split()
+    shows showed reveals revealed neither on in about taking takes take""".split()
 )
 _CONTINUING = frozenset("and or nor of but which with".split())
 _NEIGHBOURS = 3  # lines on either side that show the width of the page
@@ -101,10 +101,15 @@ def _continues(lines: list[_Line], index: int, headings: Headings) -> bool:
     """Whether a line goes on with the text of the one before it."""
     above, line = lines[index - 1], lines[index]
     last_word, first_word = above.text.rsplit(None, 1)[-1], line.text.split(None, 1)[0]
-    dangles = last_word[-1] in ",(&" or (
-        last_word.lower() in _DANGLING
-        and last_word != "A"  # hepatitis A
-        and not above.text[: -len(last_word)].rstrip().endswith((":", "-", "?"))  # Fever: denies
+    dangles = (
+        last_word[-1] in ",(&"
+        or (
+            last_word.lower() in _DANGLING
+            and last_word != "A"  # hepatitis A
+            and not above.text[: -len(last_word)]
+            .rstrip()
+            .endswith((":", "-", "?"))  # Fever: denies
+        )
     )
     if above.ends_paragraph:
         return dangles and first_word.islower() and not _BULLET.match(line.text)
@@ -114,7 +119,9 @@ def _continues(lines: list[_Line], index: int, headings: Headings) -> bool:
         return True
     if last_word[-1] in ":?" and _ANSWER.fullmatch(line.text.rstrip(".")):
         return True
-    if last_word[-1] == ":" or headings.opening(line.text):
+    if last_word[-1] == ":":
+        return False
+    if headings.opening(line.text) and (last_word[-1] == "." or not first_word.islower()):
         return False
     if ":" not in above.text and " - " not in above.text and headings.opening(above.text):
         return False
@@ -141,5 +148,6 @@ def _looks_wrapped(lines: list[_Line], index: int, first_word: str) -> bool:
     if first_word[0].islower():
         return is_wide or reaches_stop or (above[0].isupper() and not _FIELD.match(above))
     if first_word.istitle():
-        return is_wide and reaches_stop
-    return is_full and reaches_stop or is_wide and width >= 60
+        return is_full and reaches_stop
+    # Capitals tell nothing, so only a short line or the lack of any full stop marks a list.
+    return reaches_stop and (is_full or len(above) >= 15) or is_wide and width >= 60

@@ -83,8 +83,12 @@ class Augmenter:
             return record
         first, second = _drop_full_stop(record), random.choice(others)
         shift, count = len(first["text"]) + 1, len(first["entities"])
-        moved = [{**e, "start": e["start"] + shift, "end": e["end"] + shift} for e in second["entities"]]
-        renumbered = [{**r, "head": r["head"] + count, "tail": r["tail"] + count} for r in second["relations"]]
+        moved = [
+            {**e, "start": e["start"] + shift, "end": e["end"] + shift} for e in second["entities"]
+        ]
+        renumbered = [
+            {**r, "head": r["head"] + count, "tail": r["tail"] + count} for r in second["relations"]
+        ]
         return {
             **first,
             "text": f"{first['text']}\n{second['text']}",
@@ -100,7 +104,9 @@ def _mistype(record: Record) -> Record:
         at = random.randrange(word.start() + 1, word.end() - 2)
         if random.random() < 0.3 and at + 1 not in edges:
             a, b = record["text"][at : at + 2]
-            edits.append((at, at + 2, random.choice([b + a, a, a + a + b, random.choice("aeiou") + b])))
+            edits.append(
+                (at, at + 2, random.choice([b + a, a, a + a + b, random.choice("aeiou") + b]))
+            )
     return apply_edits(record, edits)
 
 

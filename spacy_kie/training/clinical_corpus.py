@@ -52,7 +52,12 @@ def _phee(folder: Path) -> Texts:
         yield from ((row["id"], row["context"]) for _, row in read_objects(path))
 
 
-_SOURCES = {"mtsamples": _mtsamples, "aci-bench": _aci_bench, "maccrobat": _maccrobat, "phee": _phee}
+_SOURCES = {
+    "mtsamples": _mtsamples,
+    "aci-bench": _aci_bench,
+    "maccrobat": _maccrobat,
+    "phee": _phee,
+}
 
 
 def join_corpus(labels: Path, assets: Path, output: Path) -> None:
@@ -74,5 +79,8 @@ def join_corpus(labels: Path, assets: Path, output: Path) -> None:
                     if hashlib.sha1(text.encode()).hexdigest()[:10] != record["sha1"]:
                         raise KieError(f"{place}: the text in {source} is not the one labelled.")
                     is_whole = text.strip() == whole.strip() and source != "phee"
-                    record |= {"text": text, "kind": f"{source}, {'whole' if is_whole else 'parts'}"}
+                    record |= {
+                        "text": text,
+                        "kind": f"{source}, {'whole' if is_whole else 'parts'}",
+                    }
                 joined.write(format_line(record))

@@ -1,0 +1,87 @@
+import dataclasses
+import subprocess
+import sys
+
+import pytest
+from markup import record
+
+from spacy_kie.annotations import store_relations, stored_relations
+from spacy_kie.formats.records import annotated_doc
+
+
+@pytest.fixture
+def gold(sectioniser):
+    def build(marked, *relations):
+        built = record(marked, *relations)
+        return annotated_doc(built, sectioniser.make_doc(built["text"]))
+
+    return build
+
+
+@pytest.mark.parametrize(
+    ("answer", "negated", "is_current"),
+    [
+        ("present", False, True),
+        ("present past", False, False),
+        ("present allergy", False, False),
+        ("absent", True, False),
+        ("possible", False, False),
+        ("other_person", False, False),
+        ("other_person negated", True, False),
+    ],
+)
+def test_derived_attributes(gold, answer, negated, is_current):
+    (entity,) = gold(f"[gout|PROBLEM {answer}]").ents
+    assert (entity._.negated, entity._.is_current) == (negated, is_current)
+
+
+def test_what_nobody_assessed_is_none(sectioniser):
+    span = sectioniser("gout")[:]
+    names = ("assertion", "status", "negated", "is_current", "section", "score")
+    assert [span._.get(name) for name in names] == [None] * 6
+
+
+def test_overwriting_carries_through(gold):
+    doc = gold("[Aspirin|TREATMENT] for [gout|PROBLEM]", (0, "TrAP", 1))
+    drug, problem = doc.ents
+    problem._.assertion = "absent"
+    assert (problem._.negated, problem._.is_current) == (True, False)
+    assert doc._.relations[0].assertion == "absent"
+    drug._.negated, drug._.section = True, "plan"
+    assert (drug._.is_current, drug._.section) == (False, "plan")
+    problem._.assertion = None
+    assert doc._.relations[0].assertion is None
+    doc._.relations = [dataclasses.replace(doc._.relations[0], label="TrIP")]
+    assert [relation.label for relation in doc._.relations] == ["TrIP"]
+
+
+@pytest.mark.parametrize(
+    ("head", "tail", "flag", "expected"),
+    [
+        ("present", "present", "", "present"),
+        ("present", "conditional", "", "present"),
+        ("present", "present", "hedged", "possible"),
+        ("hypothetical", "possible", "", "hypothetical"),
+        ("hypothetical", "absent", "hedged", "absent"),
+        ("absent", "other_person", "", "other_person"),
+        ("absent", "present", "tail_only", "present"),
+        ("absent", "possible", "tail_only", "possible"),
+        ("absent allergy", "conditional", "", "present"),
+    ],
+)
+def test_relation_assertion(gold, head, tail, flag, expected):
+    doc = gold(f"[a|TREATMENT {head}] [b|PROBLEM {tail}]", (0, "R", 1))
+    flags = {flag: True} if flag else {}
+    store_relations(doc, [relation._replace(**flags) for relation in stored_relations(doc)])
+    assert doc._.relations[0].assertion == expected
+
+
+def test_other_programs_gain_no_imports_or_extensions():
+    program = """
+import sys, spacy
+spacy.blank("en")
+spacy.tokens.Span.set_extension("score", default=0)
+print(sorted(name for name in sys.modules if name.startswith(("spacy_kie", "onnx"))))
+"""
+    output = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert output.strip() == "['spacy_kie', 'spacy_kie.registry']"

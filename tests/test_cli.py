@@ -1,0 +1,111 @@
+import gzip
+import io
+import json
+import sys
+
+import pytest
+from conftest import write_records
+from markup import record
+
+from spacy_kie.cli import main
+
+NOTE = "Aspirin for café headaches.\r\nNo fever."
+
+
+@pytest.fixture
+def kie(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(command, stdin=b""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        return main(command.split()), *capsys.readouterr()
+
+    return run
+
+
+def parse(output):
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def test_every_input_gives_the_same_record(kie, tmp_path):
+    line = json.dumps({"ID": "007", "Text": NOTE})
+    (tmp_path / "notes/deep").mkdir(parents=True)
+    for name, content in {
+        "a.txt": NOTE.encode(),
+        "B.TXT": NOTE.encode("utf-8-sig"),
+        "deep/c.txt.gz": gzip.compress(NOTE.encode()),
+        "d.jsonl": f"\r\n{line}\r\n\r\n".encode("utf-8-sig"),
+        ".DS_Store": b"\xff",
+        "scan.pdf": b"%PDF",
+    }.items():
+        (tmp_path / "notes" / name).write_bytes(content)
+    status, _, messages = kie("extract notes -o out.jsonl")
+    assert status == 0 and "scan.pdf" in messages
+    records = parse((tmp_path / "out.jsonl").read_text(encoding="utf-8"))
+    assert [r["id"] for r in records] == [
+        "notes/B.TXT",
+        "notes/a.txt",
+        "007",
+        "notes/deep/c.txt.gz",
+    ]
+    records += parse(kie("extract", NOTE.encode())[1] + kie("extract -", line.encode())[1])
+    records += parse(kie("extract --encoding utf-16", NOTE.encode("utf-16"))[1])
+    assert [r | {"id": 0} for r in records] == [records[0] | {"id": 0}] * 7
+    fever = records[0]["entities"][-1]
+    assert (NOTE[fever["start"] : fever["end"]], fever["assertion"]) == ("fever", "absent")
+
+
+def test_the_table_passes_no_control_characters_on(kie):
+    line = json.dumps({"id": "a\x1b[2Jb", "text": NOTE})
+    _, output, _ = kie("extract --format table", line.encode())
+    assert "\x1b" not in output
+    assert ["fever", "PROBLEM", "absent"] in [row.split()[:3] for row in output.splitlines()]
+
+
+def test_bad_notes_are_reported_without_their_text_and_the_rest_go_on(kie, tmp_path):
+    lines = ['{"text": "secretosis', '{"note": "secretosis"}', '{"text": "\\ud800"}']
+    lines += [json.dumps({"text": "secretosis " * 100_000}), '{"text": "Fever."}']
+    (tmp_path / "notes.jsonl").write_text("\n".join(lines))
+    (tmp_path / "old.txt").write_bytes("secretosis é".encode("cp1252"))
+    status, output, messages = kie("extract old.txt notes.jsonl")
+    assert (status, [r["id"] for r in parse(output)]) == (1, ["notes.jsonl:5"])
+    assert len(messages.splitlines()) == 5
+    assert "--encoding" in messages and "secretosis" not in messages
+
+
+@pytest.mark.parametrize(
+    ("command", "advice"),
+    [
+        ("extract missing.txt -o kept.txt", "Check the path"),
+        ("extract table.csv", "JSON Lines"),
+        ("extract kept.txt -o kept.txt", "also an input"),
+        ("extract . -o kept.txt", "also an input"),
+        ("extract broken.jsonl -o kept.txt", "not JSON Lines"),
+        ("extract kept.txt --model nothing", "not installed"),
+        ("evaluate en_kie_clinical missing.jsonl", "Check the path"),
+        ("install en_kie_nothing", "Choose from: en_kie_clinical"),
+        ("install --encoder empty --output wheels", "has no model.safetensors"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_changes_nothing(kie, tmp_path, command, advice):
+    for name in ("kept.txt", "table.csv", "broken.jsonl"):
+        (tmp_path / name).write_text("Fever.")
+    status, output, messages = kie(command)
+    assert (status, output, len(messages.splitlines())) == (1, "", 1)
+    assert advice in messages
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["Fever."] * 3
+
+
+def test_evaluate(kie, tmp_path):
+    gold = [
+        record("[Aspirin|TREATMENT] for [headache|PROBLEM].", (0, "TrAP", 1)) | {"site": "a"},
+        record("She has [asthma|PROBLEM absent] and a [car|TEST].") | {"site": "b"},
+    ]
+    write_records(tmp_path / "gold.jsonl", gold)
+    status, output, _ = kie("evaluate en_kie_clinical gold.jsonl --by site -o s.json --errors e")
+    scores = json.loads((tmp_path / "s.json").read_text())
+    assert (status, scores["ents_p"], scores["ents_r"], scores["rels_f"]) == (0, 1, 0.75, 1)
+    assert (scores["false_facts"], scores["groups"]["a"]["ents_f"]) == (1, 1)
+    errors = {(e["kind"], *e["spans"], e["predicted"]) for e in parse((tmp_path / "e").read_text())}
+    assert errors >= {("entity", "car", None), ("assertion", "asthma", "present")}
+    assert "TREATMENT" in output and "asthma" not in output
