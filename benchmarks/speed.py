@@ -25,7 +25,8 @@ import re, sys, time
 start = time.perf_counter()
 import spacy
 spacy.load(sys.argv[1])(open("examples/note.txt").read())
-print(time.perf_counter() - start, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+print(time.perf_counter() - start)
+print(re.search("VmHWM:(.*)kB", open("/proc/self/status").read())[1])
 """
 
 

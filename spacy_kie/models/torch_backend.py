@@ -34,11 +34,11 @@ class TorchBackend(Backend):
     def network(self) -> Any:
         if self._model is None:
             state = self.checked_state()
-            self.create(state["network"], state["settings"])
+            network = build_network(state["network"], state["settings"])
             import torch
 
-            weights = {name: torch.tensor(array) for name, array in state["weights"].items()}
-            self._model.load_state_dict(weights)
+            network.load_state_dict({k: torch.tensor(v) for k, v in state["weights"].items()})
+            self._model = network.to(get_torch_default_device())
         return self._model
 
     def state(self) -> dict[str, Any]:
