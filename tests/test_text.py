@@ -16,6 +16,9 @@ FRAGMENTS = [
 ]
 
 
+STOPPED = "stopped_medications"
+
+
 def random_texts(count, longest=40):
     rng = random.Random(0)
     return ["".join(rng.choices(FRAGMENTS, k=rng.randrange(longest))) for _ in range(count)]
@@ -64,6 +67,17 @@ def test_tokens(sectioniser, marked):
         "Dizzy. |? TIA vs. migraine",
         "ALLERGIES: Latex |MEDICATIONS: Aspirin",
         "FAMILY HISTORY\n|diabetes in two sisters.",
+        "No abdo. pain or mod. stenosis. |No C. Diff or H. Pylori. |Denies hep. B.",
+        "No hx. CAD, h/o. MI or sig. COPD. |Neg. Homan sign. |Not on Vit. D now.",
+        "Troponin neg. |Has gout.",
+        "She is well. |No costoch. tenderness. |Walks daily.",
+        "ROS: Denies fever, chills, nausea\nvomiting",
+        "She denies rash, itch,\n\nRaynaud symptoms.",
+        "She has never had a stroke, a seizure or any heart\n\ndisease.",
+        "Denies rash, itch, cough, wheeze, fainting, falls, prior\nCoumadin use",
+        "Dyspnea\nNo\n|Cough\nYes",
+        "She has a strong family\nhistory: gout.",
+        "He is well |ALLERGIES: Latex",
     ],
 )
 def test_sentences(sectioniser, marked, line_end):
@@ -106,6 +120,52 @@ def test_wrapping_never_cuts_a_sentence(sectioniser, width, case):
         ("PMH:\n- Allergies\n- gout", "medical_history"),
         ("PMH:\nPE\ngout", "medical_history"),
         ("Family history of acne, but she has gout", None),
+        ("ALLERGIES:\nMedications: allopurinol", "allergies"),
+        ("Allergies:\nFood: nuts\nMedications: allopurinol", "allergies"),
+        ("Allergies\nMedication\nReaction\nAllopurinol", "allergies"),
+        ("Allergies: latex\nMedications: allopurinol", "medications"),
+        ("Allergies:\n- latex\nMedications: allopurinol", "medications"),
+        ("ALLERGIES:\nMEDICATIONS:\nallopurinol", "medications"),
+        ("Discontinued Medications:\nMedication: allopurinol", "stopped_medications"),
+        ("DISCONTINUED:\n1. Warfarin\n   Indication: AF\n2. Digoxin", "stopped_medications"),
+        ("FAMILY HISTORY:\nRelation: aunt\nDiagnosis: gout", "family_history"),
+        ("FAMILY HISTORY:\nCondition: acne\n\nCondition: gout", "family_history"),
+        ("FAMILY HISTORY:\nMother has acne.\n\nDiagnosis: gout", "diagnoses"),
+        ("PMH: acne Drug Allergy History: allopurinol", "allergies"),
+        ("PMH: acne Discontinued Home Medications: allopurinol", "stopped_medications"),
+        ("FHx: Mother Dx: gout", "family_history"),
+        ("FAMILY\nHISTORY: gout", "family_history"),
+        ("DISCONTINUED\nMEDICATIONS:\nallopurinol", "stopped_medications"),
+        ("STOP taking these medications\n\nwarfarin\nCommonly known as: X\n\naspirin", STOPPED),
+        ("STOP taking these medications\nwarfarin\n\nSTART taking these meds\nX", "medications"),
+        ("Medications Discontinued During This Encounter\nallopurinol", STOPPED),
+        ("He stopped his medications\nGout", None),
+        ("Allergies as of 3/4/2020\nAllopurinol", "allergies"),
+        ("Allergies, Adverse Reactions, Alerts\nAllopurinol", "allergies"),
+        ("Pertinent Family Medical Hx\nGout", "family_history"),
+        ("ALLERGIES: None.\nCODE STATUS: Wants no ventilation", None),
+        ("Stopped: colchicine. Started: allopurinol", None),
+        ("FH - acne\n\nA girl of six with gout", None),
+        ("FH - acne\n\nOne of her aunts has gout", "family_history"),
+        ("FH\nGout", "family_history"),
+        ("FAMILY HISTORY: see below\nCAD: yes\nGout", "family_history"),
+        ("Family history:\nMother: acne\n\nMaternal aunt: gout", "family_history"),
+        ("Family history:\nHalf-sister:\ngout", "family_history"),
+        ("ALLERGIES: latex\nASA: hives\nSeverity:\nmild\nallopurinol", "allergies"),
+        ("-" * 30 + "ALLERGIES" + "-" * 30 + "\nallopurinol", "allergies"),
+        ("==== FAMILY HISTORY ====\ngout", "family_history"),
+        ("FAMILY HISTORY.\nGout", "family_history"),
+        ("FAMILY HISTORY.\nAcne.\nMEDICATIONS.\nAllopurinol", "medications"),
+        ("Family Hx. Gout", "family_history"),
+        ("Allergies\tallopurinol", "allergies"),
+        ("ALLERGIES-Allopurinol", "allergies"),
+        ("PMH:\nAsthma.\nAllergies.\nGout", "medical_history"),
+        ("PMH:\nAllergy-induced asthma\nGout", "medical_history"),
+        ("HPI:, Well.,FAMILY HISTORY:, Gout", "family_history"),
+        ("ROS:\nDenies:\nAllergies\nGout", "review_of_systems"),
+        ("HPI: Well. Allergies: latex. He takes allopurinol", "present_illness"),
+        ("HPI: Well. Family history: one aunt. She had gout", "family_history"),
+        ("FAMILY HISTORY\nMother had acne.\n\nTODAY'S CONCERNS\nGout", None),
     ],
 )
 def test_sections(sectioniser, text, section):
@@ -115,6 +175,28 @@ def test_sections(sectioniser, text, section):
 def test_a_lead_in_is_the_context_of_its_list_alone(sectioniser):
     doc = sectioniser("ROS:\nDenies:\n- rash\n- itch\nShe has gout.")
     assert Layout.of(doc).contexts[2:] == [*["review of systems: denies"] * 2, "review of systems"]
+
+
+@pytest.mark.parametrize(
+    ("text", "context"),
+    [
+        ("Denies:\n\nfever\n\nchills", "denies"),
+        ("Denies:\n\nfever\n\nShe has gout.", ""),
+        ("Denies:\nfever\n\ngout", ""),
+        ("Denies:\r\r\nfever\r\r\nchills", "denies"),
+        ("Denies: fever\nchills", "denies"),
+        ("Denies: fever\nGout", ""),
+        ("Denies:\n- Cardiac: angina", "denies"),
+        ("Negative for:\nCardiac:\nangina\nSkin:\nrash", "negative for"),
+        ("Negative for:\nCardiac:\nangina\nPositive for:\nrash", "positive for"),
+        ("Cardiac:\nangina\nSkin:\nrash", "skin"),
+        ("She denies the following\n- fever\n- chills", "she denies the following"),
+        ("Her aunt was treated for\n- gout\n- acne", "her aunt was treated for"),
+        ("Fever: denies\n- gout", ""),
+    ],
+)
+def test_lead_ins(sectioniser, text, context):
+    assert Layout.of(sectioniser(text)).contexts[-1] == context
 
 
 def test_users_add_headings():

@@ -21,16 +21,23 @@ _SECTIONS = {
     "allergies": """allergies, allergy, drug allergies, medication allergies, known allergies,
         allergies to medications, allergies to medicines, allergies adverse drug reactions,
         allergies and adverse reactions, adverse drug reactions, allergies and intolerances,
-        allergies intolerances, intolerances, allergy list, allergic to, allergies adrs, adrs""",
+        allergies intolerances, intolerances, allergy list, allergic to, allergies adrs, adrs,
+        allergy history, drug allergy history, drug allergy, food allergies, allergies reactions,
+        allergies adverse reactions, allergies adverse reactions alerts, adverse reactions,
+        allergies and adverse drug reactions, allergies and alerts, allergies sensitivities,
+        active allergies, medication intolerances""",
     "medications": """medications, medication, meds, current medications, current meds, medicines,
         home medications, home meds, medications at home, medications on admission,
         admission medications, discharge medications, medications on discharge, discharge meds,
         outpatient medications, active medications, medication list, medication history,
-        prescriptions, drug history, dhx, current medication, new medications""",
-    "stopped_medications": """discontinued medications, medications discontinued, past medications,
-        stopped medications, medications stopped, held medications, medications held,
-        previous medications, prior medications, inactive medications, discontinued meds,
-        stopped meds, held meds""",
+        prescriptions, drug history, dhx, current medication, new medications, start taking,
+        start taking medications, continue taking, continue taking medications,
+        continue medications, continued medications, take medications, changed medications,
+        continue medications which have not changed, continue medications which have changed,
+        outpatient prescriptions, current outpatient medications, change how you take medications,
+        medication changes""",
+    "stopped_medications": """discontinued, stopped, past medications, previous medications,
+        prior medications, no longer taking, do not take, do not take medications""",
     "immunizations": "immunizations, immunisations, vaccinations",
     "review_of_systems": "review of systems, ros, systems review, review of symptoms",
     "vital_signs": "vital signs, vitals, vitals reviewed, obs, observations",
@@ -80,16 +87,41 @@ _BODY_SYSTEMS = """general, gen, general appearance, constitutional, heent, hent
     ext, musculoskeletal, msk, skin, integumentary, dermatologic, lymphatic, lymph nodes, neuro,
     neurologic, neurological, cns, mental status, cranial nerves, cn, motor, sensory, reflexes,
     coordination, gait, psych, psychiatric, endocrine, hematologic""".split(",")
-_RELATIVES = """mother, father, mom, mum, dad, parents, brother, brothers, sister, sisters, sibling,
-    siblings, son, daughter, children, aunt, uncle, grandmother, grandfather, grandparents,
-    maternal, paternal, maternal grandmother, maternal grandfather, paternal grandmother,
-    paternal grandfather, mgm, mgf, pgm, pgf, positive for, negative for""".split(",")
+RELATIVES = """mother father mom mum dad parent parents brother brothers sister sisters sibling
+    siblings son sons daughter daughters children aunt aunts uncle uncles cousin cousins niece
+    nephew grandmother grandfather grandparents maternal paternal mgm mgf pgm pgf relative
+    relatives relation relationship""".split()
+_REMARKS = "comment comments note notes onset yes".split()
+
+# Sections whose findings are not the patient's current ones, each with the words that mark a line
+# as one of its items.
+ITEM_WORDS = {
+    "family_history": frozenset([*RELATIVES, *_REMARKS, "deceased"]),
+    "allergies": frozenset(
+        [
+            *_REMARKS,
+            *"""allergen allergens agent substance drug drugs food foods environmental reaction
+            reactions severity criticality other hives rash anaphylaxis angioedema itching
+            urticaria swelling""".split(),
+        ]
+    ),
+    "stopped_medications": frozenset([*_REMARKS, *"reason dose drug route known sig".split()]),
+}
+GUARDED = tuple(ITEM_WORDS)
+
+# Headings that also label one part of a listed item.
+ITEM_FIELDS = ("medication", "indication", "condition", "diagnosis")
 
 # Labels that look like headings but divide a section, instead of ending it.
 SUBHEADINGS = {
     "review_of_systems": _BODY_SYSTEMS,
     "physical_exam": _BODY_SYSTEMS,
     "findings": _BODY_SYSTEMS,
-    "family_history": _RELATIVES,
-    "allergies": "drug, drugs, food, foods, environmental, reaction, reactions, other".split(","),
+    "family_history": [
+        *ITEM_WORDS["family_history"],
+        *"positive for, negative for, condition, diagnosis, dx, problems, history".split(","),
+        *("medical history", "status"),
+    ],
+    "allergies": ["status", "date", *ITEM_WORDS["allergies"], "medication", "medications"],
+    "stopped_medications": [*ITEM_WORDS["stopped_medications"], "medication", "indication"],
 }

@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 
 from ..annotations import Section, store_sections, stored_sections
 from .headings import Headings
+from .outline import find_sections
 from .sentences import sentence_starts
 
 Ints = NDArray[np.int64]
@@ -32,7 +33,7 @@ def _segment(doc: Doc, headings: Headings) -> tuple[NDArray[np.bool_], list[Sect
     # Leading white space belongs to the first sentence.
     is_start[:1] = True
     is_start[np.searchsorted(offsets, starts[1:], side="right") - 1] = True
-    return is_start, headings.sections(text, starts)
+    return is_start, find_sections(text, starts, headings)
 
 
 def set_layout(doc: Doc, headings: Headings) -> None:

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from .heading_names import RELATIVES
 from .headings import LINE_BREAKS, Headings
 
 _PLACEHOLDER = re.compile(r"\[\*\*[^\[\]]{0,100}?\*\*\]")
@@ -19,16 +20,24 @@ _BULLET = re.compile(
 )
 _FIELD = re.compile(r"[^\W\d_][\w/&'()-]{0,25}(?: [\w/&'()-]{1,25}){0,3} ?:(?!\d\d)")
 _STOP = re.compile(r"""(?<![.!?])[.!?]+["'”’)\]]*(?:\s+|$)|(?<=[^\W\d_]{3})\.(?=[^\W\d_]{2})""")
+_SMALL_WORD = re.compile(r"(?<=\s)[a-z]+\b(?!:)")
 _WORD_BEFORE = re.compile(r"(?<![\w./])[\w./]{1,12}$")
 _ANSWER = re.compile(r"(?i)(?:yes|no|y|n|none|denie[sd]|never|negative|positive|nil)\b")
 _LIST_NUMBER = re.compile(r"(?:^|[.:;]\s+)\d{1,2}$")
 _NEVER_FINAL = frozenset(
-    "dr drs mr mrs prof st vs e.g i.e eg ie approx fig figs cf incl esp susp poss prob".split()
+    """dr drs mr mrs prof st vs e.g i.e eg ie approx fig figs cf incl esp susp poss prob h/o c/o s/p
+    r/o vit hep mod sev signif""".split()
+)
+# Shorthand that often has its object after the stop: "No hx. CAD".
+_SELDOM_FINAL = frozenset("hx sx dx neg pos sig fam abd abdo bilat rt lt".split())
+_SPECIES = re.compile(r"(?i)(?:diff|pylori|coli|aureus|pneumo|flu|influenzae|albicans|epi\b)")
+_QUALIFIER = re.compile(
+    rf"(?i)\b(?:({'|'.join(RELATIVES)})(?:'s)?|family|allergy|discontinued|stopped|held)\s+$"
 )
 _SOMETIMES_FINAL = frozenset(
-    """ms pt pts etc al neg pos hx fam sx dx tx rx mg mcg ml cm mm min hr hrs wk wks mo yr yrs
-    tab tabs cap po prn bid tid qid staph strep abd bilat rt lt sig dept inc jr sr sp spp sq diff
-    fr""".split()
+    """ms pt pts etc al tx rx mg mcg ml cm mm min hr hrs wk wks mo yr yrs tab tabs cap po prn bid
+    tid qid staph strep dept inc jr sr sp spp sq diff fr resp pulm neuro vag ant lat inf sup prox
+    dist ext periph assoc prev abn abnl occ chr cong""".split()
 )
 _DANGLING = frozenset(
     """a an the any and or nor of for with without w/o to from by as at than but if his her their
@@ -49,6 +58,7 @@ class _Line(NamedTuple):
 def sentence_starts(text: str, headings: Headings) -> list[int]:
     """The character offset of each sentence's first visible character."""
     text = _PLACEHOLDER.sub(lambda match: "X" + "x" * (len(match[0]) - 1), text)
+    text = text.replace("\r\r\n", " \r\n")  # CRLF that was converted twice
     lines = [
         _Line(match.start(), match[1].rstrip(), len(f".{match[2]}.".splitlines()) > 2)
         for match in _LINE.finditer(text)
@@ -62,6 +72,10 @@ def sentence_starts(text: str, headings: Headings) -> list[int]:
     for start, end in zip(starts, [*starts[1:], len(text)], strict=False):
         block = text[start:end].rstrip()
         stops = [stop.end() for stop in _STOP.finditer(block) if _ends_sentence(block, stop)]
+        # Where sentences open with capitals, a stop before a small letter marks an abbreviation.
+        capitals = [stop for stop in stops if not _SMALL_WORD.match(block, stop)]
+        if block[0].isupper() and len(capitals) > max(1, len(stops) / 2):
+            stops = capitals
         inner = (*stops, *_run_in_headings(block, headings))
         found.update(start + offset for offset in inner if offset < len(block))
     return sorted(found)
@@ -80,6 +94,11 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
         return False
     if stop[0] == "." and re.match(r"(?:com|org|net|edu|gov)\b", after):
         return False
+    if word in _SELDOM_FINAL:
+        is_first = before[: -len(word)].rstrip()[-1:] in ("", ".", ",")
+        return not after or after[:2].istitle() and after[1:2].islower() and not is_first
+    if len(word) == 1 and _SPECIES.match(after):
+        return False
     if word in _SOMETIMES_FINAL or re.fullmatch(r"(?:.*[.\d])?[a-z]|q\..*", word):
         return not after or after[0].isupper() and (after[1:2].islower() or not before.isupper())
     return not (word == "no" and after[:1].isdigit())
@@ -87,14 +106,18 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
 
 def _run_in_headings(block: str, headings: Headings) -> Iterator[int]:
     """Known headings in the middle of a line, as in an export that lost its line breaks."""
-    for colon in list(re.finditer(":", block))[1:]:
+    for index, colon in enumerate(re.finditer(":", block)):
         window_start = max(0, colon.start() - 50)
         window = block[window_start : colon.start()]
-        for word in re.finditer(r"(?<=\s)[A-Z]", window):
-            heading = window[word.start() :]
-            if not re.search(r"[.:,;]", heading) and headings.name(heading):
+        for word in re.finditer(r"(?<=[\s,])[A-Z]", window):
+            before, heading = window[: word.start()], window[word.start() :]
+            if re.search(r"[.:,;]", heading) or not headings.name(heading):
+                continue
+            # The first label of a line is whole ("Seasonal Allergies:"), unless capitals set in.
+            is_set_off = heading.isupper() and (before[-1] == "," or not before[-4:].isupper())
+            if (index or is_set_off) and not _QUALIFIER.search(before):
                 yield window_start + word.start()
-                break
+            break
 
 
 def _continues(lines: list[_Line], index: int, headings: Headings) -> bool:
@@ -111,19 +134,28 @@ def _continues(lines: list[_Line], index: int, headings: Headings) -> bool:
             .endswith((":", "-", "?"))  # Fever: denies
         )
     )
+    if _BULLET.match(line.text):
+        return False
+    is_mid_sentence = last_word[-1].isalpha() and first_word.islower() and above.text[0].isupper()
     if above.ends_paragraph:
-        return dangles and first_word.islower() and not _BULLET.match(line.text)
-    if _BULLET.match(line.text) or (":" in line.text and headings.opening(line.text)):
+        # Some exports double every line break.
+        is_cut = is_mid_sentence and len(above.text) >= _MIN_WRAP or last_word[-1] == ","
+        is_cut = is_cut and len(above.text) > 15  # not "Dear Sam,"
+        return (is_cut or dangles and first_word.islower()) and not _FIELD.match(line.text)
+    heading = headings.opening(line.text)
+    if heading and heading.mark == ":":
+        return is_mid_sentence and (dangles or last_word.lower() == "family")
+    if heading and not heading.is_plain and not dangles and not heading.text.islower():
         return False
     if dangles and not (_FIELD.match(line.text) and _FIELD.match(above.text)):
         return True
-    if last_word[-1] in ":?" and _ANSWER.fullmatch(line.text.rstrip(".")):
+    if last_word[-1] != "." and _ANSWER.fullmatch(line.text.rstrip(".")):
         return True
     if last_word[-1] == ":":
         return False
-    if headings.opening(line.text) and (last_word[-1] == "." or not first_word.islower()):
+    if heading and heading.is_plain and (last_word[-1] == "." or not first_word.islower()):
         return False
-    if ":" not in above.text and " - " not in above.text and headings.opening(above.text):
+    if (title := headings.opening(above.text)) and title.is_alone:
         return False
     if _FIELD.match(line.text) and (_FIELD.match(above.text) or not first_word.islower()):
         return False
@@ -146,8 +178,9 @@ def _looks_wrapped(lines: list[_Line], index: int, first_word: str) -> bool:
         if line.ends_paragraph:
             break
     if first_word[0].islower():
-        return is_wide or reaches_stop or (above[0].isupper() and not _FIELD.match(above))
+        is_prose = above[0].isupper() and ("," in above or not _FIELD.match(above))
+        return is_wide or reaches_stop or is_prose
     if first_word.istitle():
-        return is_full and reaches_stop
+        return is_full and reaches_stop or is_wide and above.count(",") > 1
     # Capitals tell nothing, so only a short line or the lack of any full stop marks a list.
     return reaches_stop and (is_full or len(above) >= 15) or is_wide and width >= 60
