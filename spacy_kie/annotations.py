@@ -12,8 +12,11 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
+from .errors import KieError
+
 RELATIONS_KEY = "kie.relations.v1"
 SECTIONS_KEY = "kie.sections.v1"
+_DENIED_OF_RELATIVE = "kie.denied_of_relative"
 
 # An end with one of these keeps a relation from being a fact. The first that applies wins.
 NOT_FACTS = ("other_person", "absent", "hypothetical", "possible")
@@ -76,9 +79,10 @@ def _store(name: str, span: Span, value: Any) -> None:
 
 def set_attributes(doc: Doc, mention: Mention, values: Mapping[str, Any]) -> None:
     """Store attribute values, without the cost of making a Span."""
-    if values.get("assertion", "other_person") != "other_person":
+    if "assertion" in values:
         # Only a relative's negation adds to the assertion. The rest is left to follow it.
-        values = {**values, "negated": None}
+        denied = values.get("negated") if values["assertion"] == "other_person" else None
+        values = {**values, "negated": None, _DENIED_OF_RELATIVE: denied}
     for name, value in values.items():
         key = _key(name, mention.start, mention.end)
         if value is None:
@@ -138,13 +142,17 @@ def _relation_assertion(head: Span, tail: Span, stored: StoredRelation) -> str |
     return "possible" if stored.hedged else "present"
 
 
+def _span_finder(doc: Doc) -> Callable[[Mention], Span | None]:
+    """Finds the document's own span, even if it was relabelled. One that was removed is gone."""
+    known = {Mention.of(span): span for group in [*doc.spans.values(), doc.ents] for span in group}
+    by_offsets = {mention[:2]: span for mention, span in known.items()}
+    return lambda mention: known.get(mention) or by_offsets.get(mention[:2])
+
+
 def _get_relations(doc: Doc) -> list[Relation]:
-    # The document's own spans carry more than offsets do: their links, for one.
-    groups = [*doc.spans.values(), doc.ents]
-    known = {Mention.of(span): span for group in groups for span in group}
-    relations = []
+    find, relations = _span_finder(doc), []
     for stored in stored_relations(doc):
-        head, tail = (known.get(end) or end.span(doc) for end in (stored.head, stored.tail))
+        head, tail = find(stored.head), find(stored.tail)
         if head is not None and tail is not None:
             assertion = _relation_assertion(head, tail, stored)
             relations.append(
@@ -154,6 +162,9 @@ def _get_relations(doc: Doc) -> list[Relation]:
 
 
 def _set_relations(doc: Doc, relations: Iterable[Relation]) -> None:
+    relations, find = list(relations), _span_finder(doc)
+    if any(find(Mention.of(end)) is None for r in relations for end in (r.head, r.tail)):
+        raise KieError("Put a relation's ends in doc.ents or a span group before you set it.")
     tail_only = {stored.label for stored in stored_relations(doc) if stored.tail_only}
     store_relations(
         doc,
@@ -173,6 +184,8 @@ def _set_relations(doc: Doc, relations: Iterable[Relation]) -> None:
 
 def _negated(span: Span) -> bool | None:
     assertion = span._.assertion
+    if assertion == "other_person":
+        return bool(_stored(_DENIED_OF_RELATIVE, span))
     return None if assertion is None else assertion == "absent"
 
 

@@ -6,7 +6,7 @@ import pytest
 from markup import record
 
 from spacy_kie.annotations import store_relations, stored_relations
-from spacy_kie.formats.records import annotated_doc
+from spacy_kie.formats.records import annotated_doc, to_record
 
 
 @pytest.fixture
@@ -53,6 +53,26 @@ def test_overwriting_carries_through(gold):
     assert doc._.relations[0].assertion is None
     doc._.relations = [dataclasses.replace(doc._.relations[0], label="TrIP")]
     assert [relation.label for relation in doc._.relations] == ["TrIP"]
+
+
+@pytest.mark.parametrize("answer", ["other_person", "other_person negated"])
+def test_a_relatives_negation_ends_with_its_assertion(gold, answer):
+    (entity,) = gold(f"[gout|PROBLEM {answer}]").ents
+    entity._.assertion = "present"
+    assert (entity._.negated, entity._.is_current) == (False, True)
+    entity._.assertion = "absent"
+    assert entity._.negated is True
+
+
+def test_a_removed_entity_takes_its_relations_along(gold):
+    doc = gold("[Aspirin|TREATMENT] for [gout|PROBLEM]", (0, "TrAP", 1))
+    (relation,) = doc._.relations
+    doc.ents = [doc.char_span(0, 7, "DRUG"), doc.ents[1]]
+    assert [r.head.label_ for r in doc._.relations] == ["DRUG"]
+    doc.ents = doc.ents[1:]
+    assert doc._.relations == [] and len(to_record(doc)["entities"]) == 1
+    with pytest.raises(ValueError, match="doc.ents"):
+        doc._.relations = [relation]
 
 
 @pytest.mark.parametrize(

@@ -96,6 +96,20 @@ def test_a_mistake_gets_one_line_and_changes_nothing(kie, tmp_path, command, adv
     assert [path.read_text() for path in tmp_path.iterdir()] == ["Fever."] * 3
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "advice"),
+    [
+        ("a.txt", NOTE.replace("é", "e").encode("utf-16-le"), "--encoding"),
+        ("a.txt.gz", gzip.compress(NOTE.encode())[:12] + b"\xff" * 40, "gzip"),
+        ("a.json", json.dumps({"id": 1, "text": NOTE}, indent=1).encode(), "one object a line"),
+    ],
+)
+def test_an_unreadable_file_gets_one_line(kie, tmp_path, name, content, advice):
+    (tmp_path / name).write_bytes(content)
+    status, output, messages = kie(f"extract {name}")
+    assert (status, output, len(messages.splitlines())) == (1, "", 1) and advice in messages
+
+
 def test_evaluate(kie, tmp_path):
     gold = [
         record("[Aspirin|TREATMENT] for [headache|PROBLEM].", (0, "TrAP", 1)) | {"site": "a"},

@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,7 +28,7 @@ def decoding(name: str, encoding: str) -> Iterator[None]:
         # The error's own text may quote the note.
         shown = encoding.removesuffix("-sig")
         raise KieError(f"{name} is not {shown} text: name its encoding with --encoding.") from None
-    except (EOFError, gzip.BadGzipFile):
+    except (EOFError, gzip.BadGzipFile, zlib.error):
         raise KieError(f"{name} is not a whole gzip file.") from None
 
 

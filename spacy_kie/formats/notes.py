@@ -73,6 +73,10 @@ def read_notes(files: Iterable[Path], encoding: str, max_length: int) -> Iterato
 
 def _read(file: IO[str], name: str, is_json: bool, max_length: int) -> Iterator[Note | KieError]:
     start = file.read(max_length + 1)
+    if start[:200].count("\0") > max(4, len(start[:200]) // 3):
+        raise KieError(f"{name} is binary or UTF-16: name its encoding with --encoding.")
+    if is_json and re.match(r"\s*(?:\[|\{\s*\n)", start):
+        raise KieError(f"{name} is one JSON value. Save it as JSON Lines: one object a line.")
     if not is_json and not re.match(r'\s*\{\s*"', start):
         yield _checked(Note(name, start), name, max_length)
         return
