@@ -10,16 +10,23 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, SpanGroup
 
 from .errors import KieError
 
 RELATIONS_KEY = "kie.relations.v1"
 SECTIONS_KEY = "kie.sections.v1"
+BASE_KEY = "kie.kb.v1"
 _DENIED_OF_RELATIVE = "kie.denied_of_relative"
 
 # An end with one of these keeps a relation from being a fact. The first that applies wins.
 NOT_FACTS = ("other_person", "absent", "hypothetical", "possible")
+
+
+NO_LINK = "NIL"  # as a gold id: no concept fits
+
+# The knowledge bases of this process, by build. A Doc names its base, since it cannot hold it.
+OPEN_BASES: dict[str, Any] = {}
 
 
 class Mention(NamedTuple):
@@ -33,8 +40,8 @@ class Mention(NamedTuple):
     def of(cls, span: Span) -> "Mention":
         return cls(span.start_char, span.end_char, span.label_)
 
-    def span(self, doc: Doc) -> Span | None:
-        return doc.char_span(self.start, self.end, self.label, alignment_mode="expand")
+    def span(self, doc: Doc, kb_id: str = "") -> Span | None:
+        return doc.char_span(self.start, self.end, self.label, kb_id, alignment_mode="expand")
 
 
 class StoredRelation(NamedTuple):
@@ -52,6 +59,11 @@ class Section(NamedTuple):
     start: int
     name: str | None
     context: str  # what the encoder is told about it: the name, and a line such as "Denies:"
+
+
+class Link(NamedTuple):
+    ranked: list[tuple[str, float]]  # ids and scores, best first
+    backed_off: bool
 
 
 @dataclass(frozen=True)
@@ -128,6 +140,62 @@ def stored_sections(doc: Doc) -> list[Section] | None:
 
 def store_sections(doc: Doc, sections: Iterable[Section]) -> None:
     doc.user_data[SECTIONS_KEY] = tuple(tuple(section) for section in sections)
+
+
+def store_links(doc: Doc, spans_key: str | None, links: Mapping[int, Link], base: str) -> None:
+    """Link the spans at these places of their group. Others lose only a link that we gave."""
+    spans, values = list(get_spans(doc, spans_key)), doc.user_data
+    for index, span in enumerate(spans):
+        start, end = span.start_char, span.end_char
+        if link := links.get(index):
+            span.kb_id = doc.vocab.strings.add(link.ranked[0][0])
+            values[_key("kb_ents", start, end)] = link.ranked
+            values[_key("backed_off", start, end)] = link.backed_off
+        elif BASE_KEY in values and values.pop(_key("backed_off", start, end), None) is not None:
+            span.kb_id = 0
+            values.pop(_key("kb_ents", start, end), None)
+        else:
+            continue
+        if spans_key is None:
+            for token in span:
+                token.ent_kb_id = span.kb_id
+    if spans_key in doc.spans:
+        doc.spans[spans_key] = SpanGroup(doc, spans_key, doc.spans[spans_key].attrs, spans)
+    values[BASE_KEY] = base
+
+
+def _base_of(span: Span) -> Any:
+    """The base that linked the span or, since bases get rebuilt, another that knows its id."""
+    id, build = span.kb_id_, span.doc.user_data.get(BASE_KEY)
+    if id in ("", NO_LINK):
+        return None
+    if build and not OPEN_BASES:
+        raise KieError("Concepts need their knowledge base: load the pipeline that linked them.")
+    bases = [OPEN_BASES[build]] if build in OPEN_BASES else reversed(OPEN_BASES.values())
+    return next((base for base in bases if id in base), None)
+
+
+def _concept(span: Span) -> Any:
+    base = _base_of(span)
+    return None if base is None else base[span.kb_id_]
+
+
+def _kge(span: Span) -> Any:
+    base = _base_of(span)
+    return None if base is None else base.vector(span.kb_id_)
+
+
+def _kb_ents(span: Span) -> list[tuple[str, float]]:
+    return [(id, score) for id, score in _stored("kb_ents", span) or ()]
+
+
+def _set_concept(span: Span, concept: Any) -> None:
+    span.kb_id_ = "" if concept is None else getattr(concept, "id", concept)
+    for name in ("kb_ents", "backed_off"):
+        span.doc.user_data.pop(_key(name, span.start_char, span.end_char), None)
+    if span[0].ent_iob_ == "B" and span[0].ent_type == span.label:
+        for token in span:
+            token.ent_kb_id = span.kb_id
 
 
 def _relation_assertion(head: Span, tail: Span, stored: StoredRelation) -> str | None:
@@ -208,11 +276,15 @@ def _stored_or_derived(name: str, derive: Callable[[Span], Any], span: Span) -> 
 
 
 def _register() -> None:
-    for name in ("assertion", "status", "score"):
+    for name in ("assertion", "status", "score", "backed_off"):
         Span.set_extension(name, default=None, force=True)
     for name, derive in (("negated", _negated), ("is_current", _is_current), ("section", _section)):
         getter = partial(_stored_or_derived, name, derive)
         Span.set_extension(name, getter=getter, setter=partial(_store, name), force=True)
+    Span.set_extension("concept", getter=_concept, setter=_set_concept, force=True)
+    Span.set_extension("kge", getter=_kge, force=True)
+    # scispaCy's linker registers this too, and keeps its value in the same place.
+    Span.set_extension("kb_ents", getter=_kb_ents, setter=partial(_store, "kb_ents"), force=True)
     Doc.set_extension("relations", getter=_get_relations, setter=_set_relations, force=True)
 
 

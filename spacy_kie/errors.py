@@ -11,3 +11,7 @@ def check_format(found: object, supported: int, what: str) -> None:
             f"{what} has format version {found}, but this spacy-kie reads version {supported}. "
             "Upgrade spacy-kie."
         )
+
+
+class UnknownConceptError(KieError, KeyError):
+    __str__ = KieError.__str__  # KeyError's would put the message in quotes

@@ -118,6 +118,53 @@ def make_relations(
     )
 
 
+@Language.factory(
+    "kie_linker",
+    default_config={
+        "model": {"@architectures": "kie.Ranker.v1"},
+        "kb_path": None,
+        "aliases_path": None,
+        "spans_key": None,
+        "label_map": {},
+        "threshold": 0.5,
+        "strict": True,
+        "scorer": {"@scorers": "kie.links_scorer.v1"},
+    },
+    default_score_weights={"links_f": 1.0, "links_p": 0.0, "links_r": 0.0},
+    assigns=["token.ent_kb_id"],
+)
+def make_linker(
+    nlp: Language,
+    name: str,
+    model: Model,
+    kb_path: str | Path | None,
+    aliases_path: str | Path | None,
+    spans_key: str | None,
+    label_map: dict[str, str],
+    threshold: float,
+    strict: bool,
+    scorer: Callable | None,
+) -> Any:
+    from .components.linker import Linker
+
+    return Linker(
+        *(nlp.vocab, model, name, spans_key, scorer),
+        kb_path=kb_path,
+        aliases_path=aliases_path,
+        label_map=label_map,
+        threshold=threshold,
+        strict=strict,
+    )
+
+
+@registry.misc("kie.KnowledgeBase.v1")
+def make_kb_loader(path: Path | None = None) -> Callable:
+    """For spaCy's `entity_linker`: its `kb_loader` or, with no path, its `generate_empty_kb`."""
+    from .kb.knowledge_base import KnowledgeBase
+
+    return lambda vocab, entity_vector_length=None: KnowledgeBase(path, vocab)
+
+
 @registry.tokenizers("kie.ClinicalTokenizer.v1")
 def make_clinical_tokenizer() -> Callable:
     from .text.tokenizer import clinical_tokenizer
@@ -165,6 +212,14 @@ def make_span_reader(
     return _torch_head(tok2vec, "SpanReader", dropout=dropout, **widths)
 
 
+@registry.architectures("kie.Ranker.v1")
+def make_ranker(hidden_width: int = 32) -> Model:
+    from .linking.features import PRIOR_WEIGHTS
+    from .models.ranker import build_ranker
+
+    return build_ranker(list(PRIOR_WEIGHTS.values()), hidden_width)
+
+
 @registry.architectures("kie.OnnxEncoder.v1")
 def make_onnx_encoder(threads: int | None = None) -> Model:
     from .models.encoder import EncoderModel
@@ -202,6 +257,13 @@ def make_relations_scorer() -> Callable:
     return score_relations
 
 
+@registry.scorers("kie.links_scorer.v1")
+def make_links_scorer() -> Callable:
+    from .scoring.links import score_links
+
+    return score_links
+
+
 @registry.readers("kie.Records.v1")
 def make_records_reader(
     path: Path | None,
@@ -209,7 +271,8 @@ def make_records_reader(
     sentences: bool = False,
     shuffle: bool = False,
     augment: dict[str, float] | None = None,
+    having: str | None = None,
 ) -> Callable:
     from .training.reader import RecordCorpus
 
-    return RecordCorpus(path, spans_key, sentences, shuffle, augment or {})
+    return RecordCorpus(path, spans_key, sentences, shuffle, augment or {}, having)

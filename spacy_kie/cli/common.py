@@ -40,10 +40,30 @@ def protect_inputs(output: Path | None, inputs: Iterable[Path]) -> None:
         raise KieError(f"{output} is also an input. Write the output somewhere else.")
 
 
-def load_pipeline(name: str) -> "Language":
+def add_pipeline(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", default=DEFAULT_PIPELINE, help="a pipeline's name or folder")
+    add_kb(parser)
+
+
+def add_kb(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--kb", type=Path, metavar="DIR", help="use this knowledge base")
+
+
+def add_aliases(parser: argparse.ArgumentParser) -> None:
+    help = "a table of aliases to add or block"
+    parser.add_argument("--aliases", type=Path, metavar="TABLE", help=help)
+
+
+def load_pipeline(name: str, kb: Path | None = None, aliases: Path | None = None) -> "Language":
     import spacy
 
     if not (spacy.util.is_package(name) or Path(name, "config.cfg").is_file()):
         advice = "Run `kie install`" if name == DEFAULT_PIPELINE else "Check the name or path"
         raise KieError(f"The pipeline {name} is not installed. {advice}.")
-    return spacy.load(name)
+    settings = {"kb_path": kb, "aliases_path": aliases}
+    config = {f"components.kie_linker.{key}": str(path) for key, path in settings.items() if path}
+    if config:
+        meta = spacy.util.get_package_path(name) if spacy.util.is_package(name) else Path(name)
+        if "kie_linker" not in spacy.util.get_model_meta(meta)["components"]:
+            raise KieError(f"{name} has no kie_linker, so it takes no knowledge base or aliases.")
+    return spacy.load(name, config=config)

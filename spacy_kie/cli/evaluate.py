@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from ..errors import KieError
-from .common import add_encoding, load_pipeline, protect_inputs
+from .common import add_aliases, add_encoding, add_kb, load_pipeline, protect_inputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,13 +14,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--by", metavar="FIELD", help="also score each value of this record field")
     parser.add_argument("-o", "--output", type=Path, help="write the scores as JSON")
     parser.add_argument("--errors", type=Path, help="write all errors, with their text")
+    add_kb(parser)
+    add_aliases(parser)
     add_encoding(parser)
 
 
 def run(options: argparse.Namespace) -> None:
     from ..formats.jsonl import format_line
     from ..formats.records import read_records, record_files
-    from ..outputs.files import replacing
+    from ..files import replacing
     from ..outputs.report import format_errors, format_groups, format_scores
     from ..scoring.evaluation import Evaluation
 
@@ -31,7 +33,7 @@ def run(options: argparse.Namespace) -> None:
         raise KieError(f'{options.gold} has no "entities" to score against.')
     if options.by and not any(options.by in record for record in records):
         raise KieError(f"No record has the field {options.by!r} that --by names.")
-    evaluation = Evaluation(load_pipeline(options.model), records)
+    evaluation = Evaluation(load_pipeline(options.model, options.kb, options.aliases), records)
     scores, errors = evaluation.scores(), list(evaluation.errors())
     print(format_scores(scores))
     if options.by:

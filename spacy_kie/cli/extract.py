@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import KieError
-from .common import DEFAULT_PIPELINE, add_encoding, load_pipeline, protect_inputs, report
+from .common import add_aliases, add_encoding, add_pipeline, load_pipeline, protect_inputs, report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +18,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "inputs", nargs="*", type=Path, help="text files, JSON Lines, folders, or - for stdin"
     )
     parser.add_argument("-o", "--output", type=Path, help="default: standard output")
-    parser.add_argument("--model", default=DEFAULT_PIPELINE, help="a pipeline's name or folder")
+    add_pipeline(parser)
+    add_aliases(parser)
     parser.add_argument(
         "--format", choices=("jsonl", "table"), help="default: table on a terminal, else jsonl"
     )
@@ -30,15 +31,15 @@ def run(options: argparse.Namespace) -> int:
 
     from ..formats.jsonl import format_line
     from ..formats.notes import STDIN, find_note_files, read_notes
-    from ..outputs.files import replacing
+    from ..files import replacing
 
     if not options.inputs and sys.stdin.isatty():
         raise KieError("Name the notes to read, as in `kie extract notes/`, or pipe one in.")
     files, skipped = find_note_files(options.inputs or [STDIN])
-    protect_inputs(options.output, [*files, *skipped])
+    protect_inputs(options.output, [*files, *skipped, *filter(None, [options.aliases])])
     if skipped:
         report(f"Left out {len(skipped)} files that are not .txt or .jsonl, such as {skipped[0]}.")
-    nlp = load_pipeline(options.model)
+    nlp = load_pipeline(options.model, options.kb, options.aliases)
 
     from ..components.head import spans_key_of
     from ..formats.records import to_record

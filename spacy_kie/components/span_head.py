@@ -1,6 +1,5 @@
 """What the heads that classify given spans share: choosing the spans, and scoring on gold ones."""
 
-import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +15,7 @@ from ..errors import KieError
 from ..models.requests import Words
 from ..text.layout import Ints
 from .head import Head
+from .labels import LabelMap
 
 
 @dataclass(frozen=True)
@@ -44,30 +44,24 @@ class SpanHead(Head):
         super().__init__(vocab, model, name, spans_key, scorer)
         if margin < 0:
             raise KieError(f"{name}: `margin` counts words, so it cannot be negative.")
-        self.label_map, self.margin = dict(label_map), margin
-        self._has_had_spans = self._has_warned = False
+        self.label_map, self.margin = LabelMap(name, label_map), margin
 
     def assess(self, docs: Sequence[Doc], candidates: Candidates) -> Sequence[Any]:
         """The predictions for each document, as `set_annotations` takes them."""
         raise NotImplementedError
 
     def type_of(self, span: Span) -> str:
-        return self.label_map.get(span.label_, span.label_)
+        return self.label_map[span.label_]
 
     def candidates(self, docs: Sequence[Doc], span_sources: Iterable[Doc]) -> Candidates:
         """Locate in `docs` the spans of `span_sources`: the same documents, or their gold."""
         known = {name: index for index, name in enumerate(self.cfg["types"])}
-        if unknown := set(self.label_map.values()) - known.keys():
-            raise KieError(f"{self.name}: `label_map` gives {sorted(unknown)}; use {list(known)}.")
         words = Words.of(docs)
         spans, columns = [], [np.zeros((4, 0), dtype=np.int64)]
         for owner, (layout, source) in enumerate(zip(words.layouts, span_sources, strict=True)):
-            distinct = {Mention.of(span): span for span in get_spans(source, self.spans_key)}
-            usable = [(m, s) for m, s in sorted(distinct.items()) if self.type_of(s) in known]
-            if distinct and not usable:
-                self._warn_unusable(sorted({mention.label for mention in distinct}))
-            if usable:
-                self._has_had_spans = True
+            given = get_spans(source, self.spans_key)
+            chosen = (given[index] for index, _ in self.label_map.usable(given, known))
+            if usable := sorted({Mention.of(span): span for span in chosen}.items()):
                 first, last = layout.words([m.start for m, _ in usable], [m.end for m, _ in usable])
                 types = [known[self.type_of(span)] for _, span in usable]
                 offset, has_words = words.offsets[owner], first <= last
@@ -75,15 +69,6 @@ class SpanHead(Head):
                 columns.append(rows[:, has_words])
                 spans += [usable[index][1] for index in np.flatnonzero(has_words)]
         return Candidates(words, spans, *np.concatenate(columns, axis=1))
-
-    def _warn_unusable(self, labels: list[str]) -> None:
-        if not (self._has_had_spans or self._has_warned):
-            self._has_warned = True
-            warnings.warn(
-                f"{self.name} knows the labels {self.cfg['types']} but found only {labels}. "
-                "Map yours to them with its `label_map`.",
-                stacklevel=2,
-            )
 
     def predict(self, docs: Iterable[Doc]) -> Sequence[Any]:
         docs = list(docs)

@@ -1,35 +1,13 @@
 """JSON Lines: one object a line."""
 
-import gzip
 import json
 import re
-import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from ..errors import KieError
-
-
-@contextmanager
-def open_text(path: Path, encoding: str = "utf-8-sig") -> Iterator[IO[str]]:
-    """Open a user's file with its line ends as they are, so that offsets hold."""
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    with decoding(str(path), encoding), opener(path, "rt", encoding=encoding, newline="") as file:
-        yield file
-
-
-@contextmanager
-def decoding(name: str, encoding: str) -> Iterator[None]:
-    try:
-        yield
-    except UnicodeError:
-        # The error's own text may quote the note.
-        shown = encoding.removesuffix("-sig")
-        raise KieError(f"{name} is not {shown} text: name its encoding with --encoding.") from None
-    except (EOFError, gzip.BadGzipFile, zlib.error):
-        raise KieError(f"{name} is not a whole gzip file.") from None
+from ..files import open_text
 
 
 def numbered_lines(lines: Iterable[str], name: str) -> Iterator[tuple[str, str]]:

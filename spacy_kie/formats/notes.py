@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from ..errors import KieError
-from .jsonl import decoding, numbered_lines, open_text, parse_line
+from ..files import decoding, open_text, suffix_of
+from .jsonl import numbered_lines, parse_line
 
 STDIN = Path("-")
 _TEXT = (".txt", ".text", ".md", "")
@@ -26,10 +27,6 @@ class Note(NamedTuple):
     text: str
 
 
-def _suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
 def find_note_files(inputs: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     """The files to read, and those in folders that are of no kind that we read."""
     files, skipped = [], []
@@ -40,14 +37,14 @@ def find_note_files(inputs: Sequence[Path]) -> tuple[list[Path], list[Path]]:
                 for file in sorted(path.rglob("*"))
                 if file.is_file() and not any(p[0] == "." for p in file.relative_to(path).parts)
             ]
-            notes = [file for file in inside if _suffix(file) in _TEXT + _JSON_LINES]
+            notes = [file for file in inside if suffix_of(file) in _TEXT + _JSON_LINES]
             if not notes:
                 raise KieError(f"{path} holds no .txt or .jsonl file.")
             files += notes
             skipped += sorted(set(inside) - set(notes))
         elif path != STDIN and not path.exists():
             raise KieError(f"There is no file or folder {path}. Check the path.")
-        elif _suffix(path) in _UNSUPPORTED:
+        elif suffix_of(path) in _UNSUPPORTED:
             raise KieError(f'Cannot read {path}: save it as text, or as JSON Lines with a "text".')
         else:
             files.append(path)
@@ -64,7 +61,7 @@ def read_notes(files: Iterable[Path], encoding: str, max_length: int) -> Iterato
                     yield from _read(stream, "stdin", False, max_length)
             else:
                 with open_text(path, encoding) as file:
-                    yield from _read(file, str(path), _suffix(path) in _JSON_LINES, max_length)
+                    yield from _read(file, str(path), suffix_of(path) in _JSON_LINES, max_length)
         except KieError as error:
             yield error
         except OSError as error:

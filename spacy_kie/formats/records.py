@@ -5,9 +5,11 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from ..annotations import (
+    BASE_KEY,
+    NO_LINK,
     Mention,
     StoredRelation,
     add_attribute,
@@ -77,6 +79,13 @@ def _mention(entity: dict[str, Any], text: str) -> Mention:
     return Mention(start, start + len(covered.strip()), entity["label"])
 
 
+def _gold_link(entity: dict[str, Any]) -> str:
+    """An id; NO_LINK for a `concept` of null; nothing where the entity has no such field."""
+    concept = entity.get("concept", "")
+    id = concept.get("id") if isinstance(concept, dict) else concept
+    return NO_LINK if id is None else str(id)
+
+
 def _split_at(doc: Doc, offsets: set[int]) -> Doc:
     """A copy with a token boundary at each offset, so that no gold span is lost or moved."""
     words, spaces = [], []
@@ -98,7 +107,8 @@ def annotated_doc(record: Record, tokens: Doc, spans_key: str | None = None) -> 
             "Name a span group in `spans_key`."
         )
     doc = _split_at(tokens, {offset for mention in mentions for offset in mention[:2]})
-    set_spans(doc, spans_key, filter(None, (mention.span(doc) for mention in ordered)))
+    ids = dict(zip(mentions, map(_gold_link, record["entities"]), strict=True))
+    set_spans(doc, spans_key, filter(None, (m.span(doc, ids[m]) for m in ordered)))
     for mention, entity in zip(mentions, record["entities"], strict=True):
         values = _DEFAULTS | {k: v for k, v in entity.items() if k not in _NOT_ATTRIBUTES}
         for name in values:
@@ -136,6 +146,8 @@ def to_record(doc: Doc, id: Any = None, spans_key: str | None = None) -> Record:
                 "score": _rounded(found.score),
             }
         )
+        if BASE_KEY in doc.user_data:
+            entities[-1]["concept"] = _concept(spans[mention])
     return {
         "format": FORMAT_VERSION,
         "id": id,
@@ -152,6 +164,18 @@ def to_record(doc: Doc, id: Any = None, spans_key: str | None = None) -> Record:
             }
             for relation in relations
         ],
+    }
+
+
+def _concept(span: Span) -> dict[str, Any] | None:
+    if (concept := span._.concept) is None:
+        return None
+    return {
+        "id": concept.id,
+        "name": concept.name,
+        "cui": concept.cui,
+        "score": _rounded(dict(span._.kb_ents).get(concept.id)),
+        "backed_off": span._.backed_off,
     }
 
 

@@ -27,6 +27,9 @@ def format_scores(scores: Mapping[str, Any]) -> str:
             rows.append(["micro", *(scores[f"{prefix}_{key}"] for key in "prf"), total])
             rows.append(["macro", "", "", scores[f"{prefix}_macro_f"], ""])
             tables.append(format_table((_title(prefix), "P", "R", "F1", "gold"), rows))
+    if scores.get("links_coverage") is not None:
+        row = ["micro", *(scores[f"links_{key}"] for key in ("p", "r", "f", "coverage"))]
+        tables.append(format_table(("links, on gold spans", "P", "R", "F1", "share linked"), [row]))
     if scores["not_current"]:
         tables.append(
             f"{scores['false_facts']} of {scores['not_current']} entities that are not current "

@@ -1,23 +1,32 @@
 """A blueprint is a trained pipeline less its base encoder: small enough to keep in the package.
 
 Its folder holds `blueprint.json`, the config and meta, and for each network the weights that
-training changed (float16) and the traced graph.
+training changed (float16) and the traced graph. For a linker it holds the ranker, the lexicon and
+the graph embeddings, but no vocabulary.
 """
 
 import json
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import spacy
+import srsly
 from safetensors.numpy import load_file, save
 from spacy.language import Language
 
+from ..components.linker import Linker
 from ..errors import KieError, check_format
+from ..kb.builder import STORE
+from ..kb.embeddings import VECTORS
+from ..kb.knowledge_base import KnowledgeBase
+from ..kb.sources.lexicon import TABLES
 from ..models.encoder import EncoderModel
 from ..runtime.export import export, torch_components
 from ..runtime.trace import trace
 from .base_encoder import TOKENIZER, WEIGHTS, fetch_base, sha256
+from .vocabularies import build_open_base, unpack_vocabularies
 
 FORMAT_VERSION = 1
 INDEX = "blueprint.json"
@@ -32,7 +41,7 @@ def find_blueprint(name: str) -> Path:
     raise KieError(f"There is no pipeline {name!r}. Choose from: {', '.join(sorted(shipped))}.")
 
 
-def write_blueprint(nlp: Language, meta: dict[str, Any], folder: Path) -> None:
+def write_blueprint(nlp: Language, meta: dict[str, Any], folder: Path, lexicon: Path) -> None:
     files: dict[str, bytes] = {}
     components = {}
     for name, component, backend in torch_components(nlp):
@@ -54,6 +63,11 @@ def write_blueprint(nlp: Language, meta: dict[str, Any], folder: Path) -> None:
         }
         files |= {f"{name}.safetensors": save(trained), f"{name}.onnx": trace(state)}
         components[name] = entry
+    for name, linker in _linkers(nlp):
+        files |= {table: (lexicon / table).read_bytes() for table in TABLES}
+        files[f"{name}.ranker"] = srsly.msgpack_dumps(linker.state())
+        if linker.kb.embeddings:
+            files[VECTORS] = bytes(linker.kb.embeddings.file.content)
     index = {"format": FORMAT_VERSION, "components": components}
     config = nlp.config.merge({"paths": dict.fromkeys(nlp.config["paths"])})
     config["initialize"]["components"] = {}  # the labels are in the index
@@ -67,14 +81,35 @@ def write_blueprint(nlp: Language, meta: dict[str, Any], folder: Path) -> None:
         (folder / file_name).write_bytes(content)
 
 
+def _linkers(nlp: Language) -> list[tuple[str, Linker]]:
+    return [(name, pipe) for name, pipe in nlp.components if isinstance(pipe, Linker)]
+
+
+def _open_base(folder: Path, wheels: Path | None) -> dict[str, bytes]:
+    with TemporaryDirectory() as scratch:
+        unpack_vocabularies(Path(scratch, "vocabularies"), wheels)
+        build_open_base(Path(scratch, "vocabularies"), folder, Path(scratch))
+        paths = (Path(scratch, STORE), folder / VECTORS)
+        return {path.name: path.read_bytes() for path in paths if path.exists()}
+
+
 def _find_unchanged(weights: dict[str, Any], base: dict[str, Any]) -> dict[str, str]:
     """Match by value, since checkpoints name the same weights in many ways."""
     keys = {array.tobytes(): key for key, array in base.items()}
     return {name: keys[w.tobytes()] for name, w in weights.items() if w.tobytes() in keys}
 
 
-def build_pipeline(folder: Path, encoder: Path | None = None, precision: str = "int8") -> Language:
-    """`precision` is "int8" or "float" for ONNX Runtime, or "torch". None needs torch to build."""
+def build_pipeline(
+    folder: Path,
+    encoder: Path | None = None,
+    precision: str = "int8",
+    kb: Path | None = None,
+    vocabularies: Path | None = None,
+) -> Language:
+    """`precision` is "int8" or "float" for ONNX Runtime, or "torch". None needs torch to build.
+
+    `encoder` and `vocabularies` stand in for the downloads, and `kb` for the open base.
+    """
     index = json.loads((folder / INDEX).read_bytes())
     check_format(index["format"], FORMAT_VERSION, str(folder))
     nlp = spacy.util.load_model_from_config(spacy.util.load_config(folder / "config.cfg"))
@@ -94,6 +129,10 @@ def build_pipeline(folder: Path, encoder: Path | None = None, precision: str = "
         backend.load(
             {"network": entry["network"], "settings": entry["settings"], "weights": weights}
         )
+    for name, linker in _linkers(nlp):
+        linker.load_state(srsly.msgpack_loads((folder / f"{name}.ranker").read_bytes()))
+        base_kb = KnowledgeBase(kb, nlp.vocab)
+        linker.kb = base_kb if kb else base_kb.from_contents(_open_base(folder, vocabularies))
     if precision != "torch":
         graphs = {name: (folder / f"{name}.onnx").read_bytes() for name in index["components"]}
         export(nlp, graphs, int8=precision == "int8")

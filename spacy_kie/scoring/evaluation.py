@@ -9,6 +9,7 @@ from spacy.training import Example
 from ..annotations import Mention, get_spans
 from ..components.attributes import AttributeClassifier
 from ..components.head import Head, spans_key_of
+from ..components.linker import Linker
 from ..components.relations import RelationClassifier
 from ..components.span_head import SpanHead
 from ..errors import KieError
@@ -23,6 +24,7 @@ class Evaluation:
                 raise KieError(f"Record {record['id']} is over {nlp.max_length:,} characters long.")
         self.records = records
         self.heads = [component for _, component in nlp.pipeline if isinstance(component, Head)]
+        self.linkers = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Linker)]
         self.spans_key = spans_key_of(nlp)
         references = [annotated_doc(r, nlp.make_doc(r["text"]), self.spans_key) for r in records]
         self.examples = list(map(Example, nlp.pipe(r["text"] for r in records), references))
@@ -33,6 +35,8 @@ class Evaluation:
         for head in self.heads:
             if isinstance(head, SpanHead):
                 scores |= head.score(examples)
+        for linker in self.linkers:
+            scores |= linker.score(examples)
         return scores | self._false_facts(examples)
 
     def scores_by(self, field: str) -> dict[str, dict[str, Any]]:

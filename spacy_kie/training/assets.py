@@ -51,7 +51,7 @@ def _unpack(name: str, content: bytes) -> Iterator[tuple[PurePosixPath, bytes]]:
         with tarfile.open(fileobj=io.BytesIO(content)) as archive:
             for member in archive:
                 if member.isfile() and (file := archive.extractfile(member)):
-                    yield PurePosixPath(member.name), file.read()
+                    yield from _unpack(member.name, file.read())
     elif name.endswith(".gz"):
         yield PurePosixPath(name.removesuffix(".gz")), gzip.decompress(content)
     else:
@@ -65,8 +65,12 @@ def _from_mirror(folder: Path, asset: dict[str, Any]) -> Files:
         path.name: content
         for packed in folder.iterdir()
         for path, content in _unpack(packed.name, packed.read_bytes())
-        if fnmatch(path.name, asset["files"])
+        if _is_wanted(path, asset)
     }
+
+
+def _is_wanted(path: PurePosixPath, asset: dict[str, Any]) -> bool:
+    return any(fnmatch(path.name, pattern) for pattern in asset["files"])
 
 
 def _from_upstream(name: str, asset: dict[str, Any]) -> Files:
@@ -81,6 +85,5 @@ def _from_upstream(name: str, asset: dict[str, Any]) -> Files:
     return {
         path.name: content
         for path, content in _unpack(asset["url"], archive)
-        if path.parts[1:-1] == PurePosixPath(asset["folder"]).parts
-        and fnmatch(path.name, asset["files"])
+        if PurePosixPath(*path.parts[1:-1]).as_posix() in asset["folders"] and _is_wanted(path, asset)
     }

@@ -10,9 +10,10 @@ from itertools import chain
 from pathlib import Path
 
 from ..errors import KieError
-from ..formats.jsonl import format_line, open_text, read_objects
+from ..files import open_text
+from ..formats.jsonl import format_line, read_objects
 from ..formats.records import record_files
-from ..outputs.files import replacing
+from ..files import replacing
 
 Texts = Iterator[tuple[str, str]]
 

@@ -27,11 +27,12 @@ class RecordCorpus:
         sentences: bool,
         shuffle: bool,
         augment: Mapping[str, float],
+        having: str | None,
     ):
         if augment and not sentences:
             raise KieError("The reader's `augment` works on sentences: set `sentences = true`.")
         self.path, self.spans_key, self.augment = path, spans_key, augment
-        self.sentences, self.shuffle = sentences, shuffle
+        self.sentences, self.shuffle, self.having = sentences, shuffle, having
         self._records: list[Record] = []
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
@@ -39,9 +40,11 @@ class RecordCorpus:
             raise KieError("The corpus has no path: pass --paths.train and --paths.dev.")
         if not self._records:
             for record in read_records(Path(self.path)):
+                if self.having and not any(self.having in e for e in record["entities"]):
+                    continue
                 self._records += split_sentences(nlp, record) if self.sentences else [record]
         if not self._records:
-            raise KieError(f"{self.path} holds no records.")
+            raise KieError(f"{self.path} holds no records{self.having and f' with a {self.having}' or ''}.")
         records = self._records
         if self.shuffle:
             records = random.sample(records, len(records))

@@ -1,0 +1,68 @@
+"""Open users' text files, and write files whole or not at all."""
+
+import gzip
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+from uuid import uuid4
+
+from .errors import KieError
+
+
+def suffix_of(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def open_bytes(path: Path) -> IO[bytes]:
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    return opener(path, "rb")
+
+
+@contextmanager
+def open_text(path: Path, encoding: str = "utf-8-sig") -> Iterator[IO[str]]:
+    """Open a user's file with its line ends as they are, so that offsets hold."""
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    with decoding(str(path), encoding), opener(path, "rt", encoding=encoding, newline="") as file:
+        yield file
+
+
+@contextmanager
+def decoding(name: str, encoding: str) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError:
+        # The error's own text may quote the note.
+        shown = encoding.removesuffix("-sig")
+        raise KieError(f"{name} is not {shown} text: name its encoding with --encoding.") from None
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        raise KieError(f"{name} is not a whole gzip file.") from None
+
+
+@contextmanager
+def staged(path: Path, mode: int = 0o666) -> Iterator[Path]:
+    """An empty file to fill, which takes the place of `path` once it is complete."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{path.name}.{uuid4().hex[:8]}")
+    try:
+        scratch.touch(mode, exist_ok=False)
+        permissions = scratch.stat().st_mode
+        yield scratch
+        scratch.chmod(permissions)  # a library may have made the file anew
+        os.replace(scratch, path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[str]]:
+    """A text file that is written whole or not at all. Only its owner can read it."""
+    if path.exists() and not path.is_file():  # a pipe or a device is written, never replaced
+        with path.open("w", encoding="utf-8", newline="") as stream:
+            yield stream
+        return
+    with staged(path, 0o600) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        yield file

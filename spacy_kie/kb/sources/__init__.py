@@ -1,0 +1,1 @@
+"""Readers of vocabularies, one format a file. Each yields entries and edges."""
