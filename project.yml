@@ -6,18 +6,22 @@ vars:
   meta: "configs/clinical.meta.json"
   train: "training/corpus/train.jsonl"
   dev: "training/corpus/dev.jsonl"
+  graph: "--edges training/edges.tsv --semantic-network assets/umls-semantic-network"
+  embedding: "--model DistMult"
   gpu: -1
 
 directories: ["assets", "training", "metrics", "packages"]
 
 workflows:
-  all: [fetch, corpus, labels, train, export, evaluate, package]
+  all: [fetch, corpus, labels, train, kb, embed, linker, assemble, export, evaluate, package]
+  embeddings: [fetch, corpus, kb, compare, embed]
 
 commands:
   - name: fetch
-    help: "Fetch the public texts and check them. KIE_MIRROR names a local copy."
+    help: "Fetch the public data and check it. KIE_MIRROR names a local copy."
     script:
       - "python -m spacy_kie workflow fetch corpus/assets.toml assets"
+      - "python -m spacy_kie workflow vocabularies assets/vocabularies"
 
   - name: corpus
     help: "Join the stand-off labels to their texts."
@@ -40,11 +44,47 @@ commands:
     deps: ["configs/clinical.cfg", "training/corpus/train.jsonl", "training/corpus/dev.jsonl", "training/labels"]
     outputs: ["training/clinical/model-last"]
 
-  - name: export
-    help: "Export the trained pipeline to ONNX Runtime, in int8."
+  - name: kb
+    help: "Build the knowledge base, and map the further edges of the open graph to it."
     script:
-      - "python -m spacy_kie export training/clinical/model-last training/clinical-int8"
-    deps: ["training/clinical/model-last"]
+      - "python -m spacy_kie workflow base assets/vocabularies corpus/lexicon training/kb"
+      - "python -m spacy_kie workflow edges training/kb assets training/edges.tsv"
+    deps: ["corpus/lexicon"]
+    outputs: ["training/kb/concepts.safetensors", "training/edges.tsv"]
+
+  - name: compare
+    help: "Compare five embedding models on the graph around the corpus's concepts."
+    script:
+      - "python -m spacy_kie kb compare training/kb ${vars.graph} --corpus ${vars.train} --output metrics/embeddings.json"
+    deps: ["training/kb/concepts.safetensors", "training/edges.tsv", "training/corpus/train.jsonl"]
+    outputs: ["metrics/embeddings.json"]
+
+  - name: embed
+    help: "Train the best of them on the whole open graph."
+    script:
+      - "python -m spacy_kie kb embed training/kb ${vars.graph} ${vars.embedding}"
+    deps: ["training/kb/concepts.safetensors", "training/edges.tsv"]
+    outputs: ["training/kb/vectors.safetensors"]
+
+  - name: linker
+    help: "Train the linker's ranker."
+    script:
+      - "python -m spacy train configs/linker.cfg --output training/linker --paths.train ${vars.train} --paths.dev ${vars.dev}"
+    deps: ["configs/linker.cfg", "training/kb", "training/corpus/train.jsonl"]
+    outputs: ["training/linker/model-last"]
+
+  - name: assemble
+    help: "Put the linker into the trained pipeline."
+    script:
+      - "python -m spacy assemble configs/assemble.cfg training/assembled"
+    deps: ["configs/assemble.cfg", "training/clinical/model-last", "training/linker/model-last"]
+    outputs: ["training/assembled"]
+
+  - name: export
+    help: "Export the pipeline to ONNX Runtime, in int8."
+    script:
+      - "python -m spacy_kie export training/assembled training/clinical-int8"
+    deps: ["training/assembled"]
     outputs: ["training/clinical-int8"]
 
   - name: evaluate
@@ -63,5 +103,5 @@ commands:
   - name: ship
     help: "Make the trained pipeline the one that `kie install` builds."
     script:
-      - "python -m spacy_kie workflow blueprint training/clinical/model-last ${vars.meta} spacy_kie/pipelines/en_kie_clinical"
-    deps: ["training/clinical/model-last", "configs/clinical.meta.json"]
+      - "python -m spacy_kie workflow blueprint training/assembled ${vars.meta} corpus/lexicon spacy_kie/pipelines/en_kie_clinical"
+    deps: ["training/assembled", "configs/clinical.meta.json", "corpus/lexicon"]

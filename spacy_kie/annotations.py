@@ -143,17 +143,19 @@ def store_sections(doc: Doc, sections: Iterable[Section]) -> None:
 
 
 def store_links(doc: Doc, spans_key: str | None, links: Mapping[int, Link], base: str) -> None:
-    """Link the spans at these places of their group. Others lose only a link that we gave."""
+    """Link the spans at these places of their group. An id that somebody else gave stands."""
     spans, values = list(get_spans(doc, spans_key)), doc.user_data
     for index, span in enumerate(spans):
         start, end = span.start_char, span.end_char
+        if span.kb_id and _key("backed_off", start, end) not in values:
+            continue
         if link := links.get(index):
             span.kb_id = doc.vocab.strings.add(link.ranked[0][0])
             values[_key("kb_ents", start, end)] = link.ranked
             values[_key("backed_off", start, end)] = link.backed_off
-        elif BASE_KEY in values and values.pop(_key("backed_off", start, end), None) is not None:
+        elif span.kb_id:
             span.kb_id = 0
-            values.pop(_key("kb_ents", start, end), None)
+            _forget_link(span)
         else:
             continue
         if spans_key is None:
@@ -162,6 +164,11 @@ def store_links(doc: Doc, spans_key: str | None, links: Mapping[int, Link], base
     if spans_key in doc.spans:
         doc.spans[spans_key] = SpanGroup(doc, spans_key, doc.spans[spans_key].attrs, spans)
     values[BASE_KEY] = base
+
+
+def _forget_link(span: Span) -> None:
+    for name in ("kb_ents", "backed_off"):
+        span.doc.user_data.pop(_key(name, span.start_char, span.end_char), None)
 
 
 def _base_of(span: Span) -> Any:
@@ -191,8 +198,7 @@ def _kb_ents(span: Span) -> list[tuple[str, float]]:
 
 def _set_concept(span: Span, concept: Any) -> None:
     span.kb_id_ = "" if concept is None else getattr(concept, "id", concept)
-    for name in ("kb_ents", "backed_off"):
-        span.doc.user_data.pop(_key(name, span.start_char, span.end_char), None)
+    _forget_link(span)
     if span[0].ent_iob_ == "B" and span[0].ent_type == span.label:
         for token in span:
             token.ent_kb_id = span.kb_id

@@ -47,11 +47,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add("--edges", type=Path, help="a table of further edges: head, relation, tail")
         add("--width", type=_positive, help="numbers in a vector")
         add("--epochs", type=_positive)
+        add("--no-names", action="store_true", help="learn from edges alone, not from names' words")
     add = commands[compare].add_argument
     add("--models", nargs="+", help="default: TransE DistMult ComplEx ConvE ConvKB")
     add("--held-out", type=_positive, default=500, help="pairs of concepts in dev, and in test")
     add("-o", "--output", type=Path, help="write the scores as JSON")
-    commands[embed].add_argument("--model", default="TransE", help="TransE, DistMult or ComplEx")
+    commands[embed].add_argument("--model", default="DistMult", help="TransE, DistMult or ComplEx")
 
 
 def _codes(text: str) -> list[str]:
@@ -132,7 +133,7 @@ def _graph(options: argparse.Namespace) -> tuple["KnowledgeBase", list["Edge"], 
     nodes = {node for edge in edges for node in (edge.head, edge.tail)}
     report(f"The graph has {len(nodes):,} nodes and {len(edges):,} edges.")
     given = {name: value for name in ("width", "epochs") if (value := vars(options)[name])}
-    return kb, edges, Settings(**given)
+    return kb, edges, Settings(**given, use_names=not options.no_names)
 
 
 def compare(options: argparse.Namespace) -> None:
@@ -144,7 +145,7 @@ def compare(options: argparse.Namespace) -> None:
 
     kb, edges, settings = _graph(options)
     split, rows = split_graph(kb, edges, options.held_out), []
-    for row in compare_models(split, options.models or list(MODELS), settings):
+    for row in compare_models(kb, split, options.models or list(MODELS), settings):
         report(f"{row['model']}: dev MRR {row['dev MRR']:.3f}")
         rows.append(row)
     print(format_table(list(rows[0]), [list(row.values()) for row in rows]), end="")

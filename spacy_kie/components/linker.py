@@ -26,6 +26,7 @@ from ..linking.context import Context, Cues
 from ..linking.features import COLUMN
 from ..linking.site_aliases import ANY_LABEL, SiteAliases, read_rules
 from ..models.ranker import Evidence, softmax_with_none
+from ..text.layout import text_of
 from .labels import LabelMap
 
 FORMAT_VERSION = 1
@@ -103,7 +104,7 @@ class Linker(TrainablePipe):
                 continue
             if unlabelled:
                 usable = [(i, ANY_LABEL if random() < unlabelled else label) for i, label in usable]
-            text = doc.text
+            text = text_of(doc)
             definitions = find_definitions(doc, text)
             all_options = [
                 self._finder.find(

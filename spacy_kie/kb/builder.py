@@ -54,8 +54,8 @@ def build_kb(
     del concepts, edges  # the index of names needs their room
     arrays |= names.arrays()
     owners = arrays["aliases.concepts"]
-    counts = np.bincount(owners[owners != NO_CONCEPT], minlength=len(arrays["ids.starts"]) - 1)
-    arrays["alias_counts"], meta["aliases"] = counts.astype(np.int32), len(owners)
+    uses = np.bincount(owners - NO_CONCEPT, arrays["aliases.uses"], len(arrays["ids.starts"]))[1:]
+    arrays["uses"], meta["aliases"] = uses.astype(np.int32), len(owners)
     write_arrays(folder / STORE, arrays, meta)
     return meta
 

@@ -7,6 +7,8 @@ from .entries import Alias, Edge, Entry, Item
 from .semantic_types import groups_of
 from .words import name_hash
 
+_CONGENITAL = "T019"
+
 
 def _vocabulary(id: str) -> str:
     return id.partition(":")[0]
@@ -29,7 +31,7 @@ def merge_equivalents(items: Iterable[Item]) -> Iterator[Item]:
     clusters = {id: [id] for id in entries}
     for a, b in _equivalences(entries):
         joined = clusters[a] + clusters[b]
-        if len(set(map(_vocabulary, joined))) == len(joined):
+        if len(set(map(_vocabulary, joined))) == len(joined) and not _clash(joined, entries):
             clusters.update(dict.fromkeys(joined, sorted(joined, key=order.__getitem__)))
     for id, cluster in clusters.items():
         if id == cluster[0]:
@@ -37,6 +39,12 @@ def merge_equivalents(items: Iterable[Item]) -> Iterator[Item]:
     for head, relation, tail in edges:
         if head in clusters and tail in clusters:
             yield Edge(clusters[head][0], relation, clusters[tail][0])
+
+
+def _clash(ids: list[str], entries: dict[str, Entry]) -> bool:
+    """HPO's "Abnormality of the eye" is any eye finding; MeSH's "Eye Abnormalities" are inborn."""
+    is_inborn = any(_CONGENITAL in entries[id].types for id in ids)
+    return is_inborn and any(entries[id].name.startswith("Abnormal") for id in ids if id[:3] == "HP:")
 
 
 def _equivalences(entries: dict[str, Entry]) -> Iterator[tuple[str, str]]:

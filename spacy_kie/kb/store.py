@@ -18,7 +18,7 @@ class Store:
             Strings(file, name) for name in ("ids", "names", "definitions", "types", "xrefs", "cues")
         )
         self.parents, self.children = Lists(file, "parents"), Lists(file, "children")
-        self.alias_counts = file.view("alias_counts")
+        self.uses = file.view("uses")
         self._by_id, self._by_xref = HashIndex(file, "by_id"), HashIndex(file, "by_xref")
         self._edges = [file.view(name) for name in ("tails.starts", "relations", "tails.values")]
         self.ancestors = lru_cache(maxsize=10_000)(lambda row: closure([row], self.parents))

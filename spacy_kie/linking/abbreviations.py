@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from spacy.tokens import Doc
 
-_IN_BRACKETS = re.compile(r"[(\[]\s?([^\W_][\w+/.-]{1,11}(?: \w{1,4})?)\s?[)\];,]")
+_IN_BRACKETS = re.compile(r"[(\[]\s?([^\W_][\w+/.-]{0,11}(?: \w{1,4})?)\s?[)\];,]")
 _LONG_IN_BRACKETS = re.compile(r"(?<![\w-])([A-Z][A-Z\d-]{1,7}) \(([^()\n]{6,80})\)")
 _CLAUSE_END = re.compile(r".*(?:[.;:!?]\s|[()\[\]]\s|\n\s*\n)", re.DOTALL)
 _PART = re.compile(r"\w+(?:[-/+.]\w+)*")
@@ -30,7 +30,7 @@ def find_definitions(doc: Doc, text: str) -> dict[str, str]:
     for short, words in _LONG_IN_BRACKETS.findall(text):
         if _long_form(short, words) == words:
             found.setdefault(short, words)
-    return {short.removesuffix("s"): long for short, long in found.items() if short[1:2]} | found
+    return {short.removesuffix("s"): long for short, long in found.items() if short[2:]} | found
 
 
 def _long_form(short: str, before: str) -> str | None:
@@ -39,6 +39,9 @@ def _long_form(short: str, before: str) -> str | None:
         return None
     if short.istitle() and short.isalpha() and len(short) > 3:  # a brand, or a remark
         return None
+    if len(short) == 1:
+        word = "".join(before.split()[-1:])
+        return word if short.isupper() and len(word) > 5 and word[0].upper() == short else None
     letters = [c for c in short.removesuffix("s").lower() if c.isalnum()]
     candidate = " ".join(before.split()[-min(len(letters) + 5, 2 * len(letters)) :])
     lower, position = candidate.lower(), len(candidate)
@@ -61,4 +64,5 @@ def expand(mention: str, definitions: Mapping[str, str]) -> str:
         return definitions[mention]
     # "mitral stenosis (MS)" must not say it twice.
     plain = _IN_BRACKETS.sub(lambda match: "" if match[1] in definitions else match[0], mention)
-    return _PART.sub(lambda part: definitions.get(part[0], part[0]), plain)
+    # A single letter is spelt out only where it stands alone: not in "hepatitis B".
+    return _PART.sub(lambda part: len(part[0]) > 1 and definitions.get(part[0]) or part[0], plain)

@@ -17,9 +17,10 @@ from .site_aliases import ANY_LABEL, SiteAliases
 
 MAX_WORDS = 24  # a longer span is no name
 _ANY_SUBSET = 5  # of more words than this, only unbroken runs are tried
-_N_BACKED_OFF, _N_SIMILAR, _MIN_COSINE = 5, 6, 0.5
+_N_BACKED_OFF, _MIN_COSINE = 5, 0.6
+_N_SIMILAR = {True: 4, False: 30}  # by strictness
 _SAME = Difference((), (), 0)
-_COVERAGE, _GAP = COLUMN["coverage"], COLUMN["coverage_gap"]
+_COVERAGE, _GAP, _ROUTES = (COLUMN[name] for name in ("coverage", "coverage_gap", "log_routes"))
 
 
 class Candidate(NamedTuple):
@@ -92,7 +93,7 @@ class CandidateFinder:
                 m._replace(concept=NO_CONCEPT) if self._site.blocks(bag, label, m.concept) else m
                 for m in matches
             ]
-        if len(matches) < 2:
+        if len(matches) < 2 or not self._strict:
             return matches
         return [m for m in matches if m.label == label or m.label and label == ANY_LABEL] or matches
 
@@ -113,16 +114,20 @@ class CandidateFinder:
 
     def _inexact(self, mention: _Mention) -> list[_Found]:
         found = self._backed_off(mention)
+        if self._strict and found and head_word(mention.text) in found[0].words:
+            return found
         if found and MODIFIERS.issuperset(found[0].difference.dropped):
             return found
-        seen = {bag_hash(other.words) for other in found}
-        for cosine, row in self._index.trigrams.search(" ".join(mention.words), _N_SIMILAR):
+        seen: dict[int, int | None] = {bag_hash(f.words): place for place, f in enumerate(found)}
+        for cosine, row in self._index.trigrams.search(" ".join(mention.words), _N_SIMILAR[self._strict]):
             if cosine < _MIN_COSINE and self._strict:
                 break
             words = self._index.words(row)
             if (bag := bag_hash(words)) in seen:
+                if (place := seen[bag]) is not None and not found[place].cosine:
+                    found[place] = found[place]._replace(cosine=cosine)
                 continue
-            seen.add(bag)
+            seen[bag] = None
             differing = difference(mention.words, words)
             if not (self._strict and (is_guess(differing) or changes_meaning(mention.words, words))):
                 found.append(_Found(self._matches(bag, mention), words, differing, cosine))
@@ -148,18 +153,21 @@ class CandidateFinder:
         return "DISO" in groups, [hash_string(f"{label} {kind}") for kind in kinds]
 
     def _candidates(self, mention: _Mention, found: list[_Found]) -> list[Candidate]:
+        if len(found) == 1:
+            return list(self._describe(mention, found[0]))
         best: dict[int, Candidate] = {}
+        routes: dict[int, int] = {}
         for one in found:
             for candidate in self._describe(mention, one):
+                routes[candidate.concept] = routes.get(candidate.concept, 0) + 1
                 rival = best.setdefault(candidate.concept, candidate)
                 if _closeness(candidate) > _closeness(rival):
                     best[candidate.concept] = candidate
-        candidates = list(best.values())
-        if len(found) > 1 and candidates:
-            most = max(candidate.features[_COVERAGE] for candidate in candidates)
-            for candidate in candidates:
-                candidate.features[_GAP] = most - candidate.features[_COVERAGE]
-        return candidates
+        most = max((candidate.features[_COVERAGE] for candidate in best.values()), default=0)
+        for concept, candidate in best.items():
+            candidate.features[_GAP] = most - candidate.features[_COVERAGE]
+            candidate.features[_ROUTES] = log(routes[concept])
+        return list(best.values())
 
     def _describe(self, mention: _Mention, found: _Found) -> Iterator[Candidate]:
         label, (dropped, added, _) = mention.label, found.difference
@@ -175,6 +183,8 @@ class CandidateFinder:
                 continue  # the unknown word may be the drug itself
             is_for_label = alias_label == label or bool(alias_label) and label == ANY_LABEL
             is_short = bool(flags & IS_ABBREVIATION)
+            if is_short and dropped and not is_for_label and found.words[0].upper() not in mention.text:
+                continue  # "face" is no FACE
             features = [
                 1.0,
                 not (dropped or added),
@@ -186,7 +196,8 @@ class CandidateFinder:
                 is_short and found.words[0].upper() not in mention.text,
                 log(uses or 1),
                 uses / (all_uses or 1),
-                log(1 + self._store.alias_counts[concept]),
+                log(1 + self._store.uses[concept]),
+                0.0,
                 *wording,
             ]
             is_broader = bool(dropped or alias_label and flags & IS_WEAK)
@@ -227,7 +238,8 @@ class CandidateFinder:
 
 
 def _closeness(candidate: Candidate) -> float:
-    return candidate.features[_COVERAGE] - candidate.features[COLUMN["added_rarity"]]
+    features = candidate.features
+    return features[_COVERAGE] + features[COLUMN["cosine"]] - features[COLUMN["added_rarity"]]
 
 
 def _pool(matches: list[Match]) -> list[Match]:
@@ -238,7 +250,7 @@ def _pool(matches: list[Match]) -> list[Match]:
     for match in matches:
         if earlier := pooled.get(match.concept):
             flags = earlier.flags & match.flags | (earlier.flags | match.flags) & IS_NAME
-            label = earlier.label and match.label
+            label = earlier.label or match.label
             match = Match(match.concept, flags, earlier.uses + match.uses, label)
         pooled[match.concept] = match
     return list(pooled.values())

@@ -12,7 +12,8 @@ PRIOR_WEIGHTS = {
     "case_differs": -2.0,  # "all" against the alias "ALL"
     "log_uses": 0.5,
     "share_of_uses": 1.0,  # among the concepts with this alias
-    "log_aliases": 0.1,  # of the concept: common ones have many
+    "log_concept_uses": 0.1,  # of all the concept's aliases
+    "log_routes": 0.2,  # how many of the concept's aliases were found
     "coverage": 4.0,  # of the mention's words, by their rarity
     "coverage_gap": -2.0,  # to the best candidate's
     "cosine": 0.0,  # of trigrams, where they found the alias

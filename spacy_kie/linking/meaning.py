@@ -16,7 +16,8 @@ MODIFIERS = frozenset(
         acute chronic diffuse focal localized multiple mildly moderately severely slightly very
         uncontrolled controlled poorly well stable active episode symptomatic asymptomatic obvious
         oral po iv intravenous topical inhaled subcutaneous daily nightly prn bid tid qid mg mcg ml
-        tablet capsule cream ointment drip dose repeat routine serial baseline initial"""
+        tablet capsule cream ointment drip dose repeat routine serial baseline initial
+        to his her their my this these both several any an"""
     )
 )
 # Words that a name may have beyond the mention without being any narrower.
@@ -110,6 +111,7 @@ def is_guess(differing: Difference) -> bool:
     return bool(differing.added) and not (MODIFIERS | _FILLERS).issuperset(differing.dropped)
 
 
+@lru_cache(maxsize=1)
 def head_word(mention: str) -> str:
     """The noun that says what kind of thing a mention is: *pain*, in *sharp pain in the knee*."""
     words = name_words(_PREPOSITIONS.split(mention.partition(",")[0], 1)[0])

@@ -24,9 +24,16 @@ def _default_headings() -> Headings:
     return Headings()
 
 
+def text_of(doc: Doc) -> str:
+    """`doc.text`, without the cost of making each Token."""
+    strings, tokens = doc.vocab.strings, doc.to_array(["ORTH", "SPACY"]).reshape(-1, 2).T.tolist()
+    spelt = {orth: strings[orth] for orth in set(tokens[0])}
+    return "".join([spelt[o] + " " if space else spelt[o] for o, space in zip(*tokens, strict=True)])
+
+
 def _segment(doc: Doc, headings: Headings) -> tuple[NDArray[np.bool_], list[Section]]:
     """Which tokens start a sentence, and the sections."""
-    text = doc.text
+    text = text_of(doc)
     starts = sentence_starts(text, headings)
     offsets = doc.to_array("IDX").astype(np.int64)
     is_start = np.zeros(len(doc), dtype=bool)

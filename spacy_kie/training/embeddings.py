@@ -3,7 +3,7 @@
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -32,9 +32,11 @@ _MIN_SIGNATURE_SHARE = 0.02
 @dataclass(frozen=True)
 class Settings:
     width: int = 64
-    epochs: int = 20
-    negatives: int = 12
+    epochs: int = 15
+    negatives: int = 48
     learn_rate: float = 0.02
+    decay: float = 0.5
+    use_names: bool = True
     batch_size: int = 4096
 
 
@@ -43,16 +45,23 @@ def _factory(edges: Sequence[Edge], like: Any = None) -> Any:
         raise KieError("Embeddings need PyKEEN: install spacy-kie's `train` extra.")
     from pykeen.triples import TriplesFactory
 
-    logging.getLogger("pykeen").setLevel(logging.ERROR)
+    for library in ("pykeen", "torch_max_mem"):
+        logging.getLogger(library).setLevel(logging.ERROR)
     ids = {"entity_to_id": like.entity_to_id, "relation_to_id": like.relation_to_id} if like else {}
     return TriplesFactory.from_labeled_triples(np.array(edges, dtype=object), **ids)
 
 
-def train_model(name: str, triples: Any, settings: Settings) -> Any:
+def _in_order(ids: dict[str, int]) -> list[str]:
+    return sorted(ids, key=ids.__getitem__)
+
+
+def train_model(kb: KnowledgeBase, name: str, triples: Any, settings: Settings) -> Any:
     import torch
     from pykeen.models import model_resolver
     from pykeen.training import SLCWATrainingLoop
     from pykeen.utils import resolve_device
+
+    from .named_nodes import NamedNodes
 
     if name not in MODELS:
         raise KieError(f"There is no model {name!r}. Choose from: {', '.join(MODELS)}.")
@@ -63,11 +72,21 @@ def train_model(name: str, triples: Any, settings: Settings) -> Any:
         loss="crossentropy",
         random_seed=0,
         **MODELS[name],
-    ).to(resolve_device())
+    )
+    if name not in SCORERS:  # a convolution for each negative costs too much on a CPU
+        settings = replace(settings, negatives=6, learn_rate=settings.learn_rate / 2)
+    elif name == "TransE":
+        settings = replace(settings, learn_rate=settings.learn_rate / 2)
+    if settings.use_names:
+        names = [kb[node].name if node in kb else "" for node in _in_order(triples.entity_to_id)]
+        model.entity_representations[0] = NamedNodes(model.entity_representations[0], names)
+    model.to(resolve_device())
     loop = SLCWATrainingLoop(
         model=model,
         triples_factory=triples,
-        optimizer=torch.optim.Adam(model.parameters(), settings.learn_rate, fused=True),
+        optimizer=torch.optim.Adam(
+            model.parameters(), settings.learn_rate, weight_decay=settings.decay, decoupled_weight_decay=True, fused=True
+        ),
         # Wrong relations are among the negatives, so that relations' scores can be compared.
         negative_sampler_kwargs={
             "num_negs_per_pos": settings.negatives,
@@ -81,7 +100,7 @@ def train_model(name: str, triples: Any, settings: Settings) -> Any:
 
 
 def compare_models(
-    split: Split, names: Sequence[str], settings: Settings
+    kb: KnowledgeBase, split: Split, names: Sequence[str], settings: Settings
 ) -> Iterator[dict[str, Any]]:
     """Filtered ranks of both ends of the held-out edges, among all nodes; ties count as their mean."""
     train = _factory(split.train)
@@ -90,12 +109,11 @@ def compare_models(
 
     dev, test = (_factory(edges, train).mapped_triples for edges in (split.dev, split.test))
 
-    def measure(model: Any, triples: Any, device: Any) -> dict[str, float]:
+    def measure(model: Any, triples: Any) -> dict[str, float]:
         results = RankBasedEvaluator().evaluate(
             model,
             triples,
             batch_size=4,
-            device=device,
             additional_filter_triples=[train.mapped_triples, dev, test],
             use_tqdm=False,
         )
@@ -104,12 +122,10 @@ def compare_models(
     for name in (BASELINE, *names):
         if name == BASELINE:
             model = MarginalDistributionBaseline(train, entity_margin=False)
-            device = test.device
+            model.register_buffer("anchor", test)  # the evaluator asks it for its device
         else:
-            model = train_model(name, train, settings)
-            device = model.device
-        dev_scores, test_scores = (measure(model, triples, device) for triples in (dev, test))
-        yield {"model": name, "dev MRR": dev_scores["MRR"], **test_scores}
+            model = train_model(kb, name, train, settings)
+        yield {"model": name, "dev MRR": measure(model, dev)["MRR"], **measure(model, test)}
 
 
 def train_vectors(
@@ -118,14 +134,12 @@ def train_vectors(
     if name not in SCORERS:
         raise KieError(f"The vectors of {name} need its network. Choose from: {', '.join(SCORERS)}.")
     triples = _factory(edges)
-    model = train_model(name, triples, settings)
+    model = train_model(kb, name, triples, settings)
     vectors, relations = (
         part[0]().detach().cpu().numpy().view(np.float32)
         for part in (model.entity_representations, model.relation_representations)
     )
-    nodes, names = (
-        sorted(ids, key=ids.__getitem__) for ids in (triples.entity_to_id, triples.relation_to_id)
-    )
+    nodes, names = _in_order(triples.entity_to_id), _in_order(triples.relation_to_id)
     meta = {"model": name, "relations": names, "signatures": _signatures(kb, edges)}
     write_embeddings(folder / VECTORS, nodes, vectors, relations, meta)
 
