@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PEER := .venv/scispacy/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
 .PHONY: demo test lint
@@ -7,8 +8,9 @@ PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 demo: .venv/.pipeline
 	@$(BIN)/kie extract examples/note.txt --format table
 
-test: .venv/.dev .venv/.pipeline
+test: .venv/.dev .venv/.pipeline .venv/.scispacy
 	$(BIN)/python -m pytest
+	$(PEER)/python -m pytest tests/test_scispacy.py
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -26,6 +28,16 @@ $(BIN)/python:
 	$(PIP) --editable ".[dev]"
 	@touch $@
 
-.venv/.pipeline: .venv/.library $(wildcard spacy_kie/pipelines/en_kie_clinical/* spacy_kie/runtime/*.py)
+BUILDERS := $(wildcard spacy_kie/pipelines/*/* spacy_kie/runtime/*.py spacy_kie/kb/*.py)
+
+.venv/.pipeline: .venv/.library $(BUILDERS)
 	$(BIN)/kie install
+	@touch $@
+
+# scispaCy needs NumPy 1, so it has an environment of its own.
+.venv/.scispacy: .venv/.dev $(BUILDERS)
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv/scispacy
+	$(BIN)/uv pip install --quiet --python $(PEER)/python --constraint constraints.txt \
+		--editable ".[scispacy]" pytest
+	UV=$(BIN)/uv $(PEER)/kie install
 	@touch $@

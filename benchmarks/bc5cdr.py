@@ -41,7 +41,9 @@ def read_split(name: str, label: str) -> list[Doc]:
     """Mentions that have no id in the gold are left out."""
     docs = []
     for record in read_pubtator(Path(f"assets/bc5cdr/CDR_{name}Set.PubTator.txt"), "MESH:"):
-        record["entities"] = [e for e in record["entities"] if e["label"] == label and "concept" in e]
+        record["entities"] = [
+            e for e in record["entities"] if e["label"] == label and "concept" in e
+        ]
         docs.append(annotated_doc(record, BLANK.make_doc(record["text"]), "gold"))
     return docs
 

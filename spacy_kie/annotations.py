@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens import Doc, Span
 
 from .errors import KieError
 
@@ -144,8 +144,8 @@ def store_sections(doc: Doc, sections: Iterable[Section]) -> None:
 
 def store_links(doc: Doc, spans_key: str | None, links: Mapping[int, Link], base: str) -> None:
     """Link the spans at these places of their group. An id that somebody else gave stands."""
-    spans, values = list(get_spans(doc, spans_key)), doc.user_data
-    for index, span in enumerate(spans):
+    values = doc.user_data
+    for index, span in enumerate(get_spans(doc, spans_key)):
         start, end = span.start_char, span.end_char
         if span.kb_id and _key("backed_off", start, end) not in values:
             continue
@@ -158,12 +158,17 @@ def store_links(doc: Doc, spans_key: str | None, links: Mapping[int, Link], base
             _forget_link(span)
         else:
             continue
-        if spans_key is None:
-            for token in span:
-                token.ent_kb_id = span.kb_id
-    if spans_key in doc.spans:
-        doc.spans[spans_key] = SpanGroup(doc, spans_key, doc.spans[spans_key].attrs, spans)
+        _write_back(span, spans_key, index)
     values[BASE_KEY] = base
+
+
+def _write_back(span: Span, spans_key: str | None, index: int) -> None:
+    """A Span is a copy: its document does not see a change of its id."""
+    if spans_key is None:
+        for token in span:
+            token.ent_kb_id = span.kb_id
+    else:
+        span.doc.spans[spans_key][index] = span
 
 
 def _forget_link(span: Span) -> None:
@@ -199,9 +204,10 @@ def _kb_ents(span: Span) -> list[tuple[str, float]]:
 def _set_concept(span: Span, concept: Any) -> None:
     span.kb_id_ = "" if concept is None else getattr(concept, "id", concept)
     _forget_link(span)
-    if span[0].ent_iob_ == "B" and span[0].ent_type == span.label:
-        for token in span:
-            token.ent_kb_id = span.kb_id
+    for spans_key in (None, *span.doc.spans):
+        for index, other in enumerate(get_spans(span.doc, spans_key)):
+            if Mention.of(other) == Mention.of(span):
+                _write_back(span, spans_key, index)
 
 
 def _relation_assertion(head: Span, tail: Span, stored: StoredRelation) -> str | None:

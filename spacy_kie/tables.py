@@ -34,7 +34,9 @@ def read_table(
                 raise KieError(f"{place}: a quoted cell is not closed, or text follows its quote.")
             cells = [" ".join(cell.split()) for cell in cells]
             if any(cells[len(header) :]):
-                raise KieError(f"{place}: more cells than columns. Quote any that holds {separator!r}.")
+                raise KieError(
+                    f"{place}: more cells than columns. Quote any that holds {separator!r}."
+                )
             found = {name: cell for name, cell in zip(header, cells, strict=False) if name}
             is_header = all(names.get(_plain(cell)) == name for name, cell in found.items())
             if any(cells) and not is_header:
@@ -60,10 +62,19 @@ def _find_header(
 
 
 def _rows(lines: Iterator[str], separator: str) -> Iterator[tuple[int, list[str] | None]]:
-    """A row is a line, so that a stray quote cannot swallow the rows after it."""
-    for number, line in enumerate(lines, 1):
-        try:
-            yield number, next(csv.reader([line], delimiter=separator, strict=True, skipinitialspace=True), [])
-        except csv.Error:
-            # Tab-separated files are often written without quoting.
-            yield number, line.split("\t") if separator == "\t" else None
+    """Each row's first line and its cells; None where its quotes are wrong."""
+    if separator == "\t":  # often written without quoting, so a quote must not swallow rows
+        for number, line in enumerate(lines, 1):
+            yield number, list(map(_unquoted, line.rstrip("\r\n").split("\t")))
+        return
+    reader, number = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True), 1
+    try:
+        for cells in reader:
+            yield number, cells
+            number = reader.line_num + 1
+    except csv.Error:
+        yield number, None
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*"', cell) else cell

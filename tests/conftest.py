@@ -6,8 +6,11 @@ from pathlib import Path
 import pytest
 import spacy
 from markup import TINY_CORPUS
+from small_base import TABLE
 
 import spacy_kie.annotations  # noqa: F401
+from spacy_kie.kb.builder import build_kb
+from spacy_kie.kb.sources.table import read_concept_table
 
 ROOT = Path(__file__).parent.parent
 
@@ -16,11 +19,13 @@ def summary(doc):
     """All that the pipeline decided about a document, then its scores."""
     entities = [
         (e.start_char, e.end_char, e.label_, e._.assertion, e._.status, e._.negated, e._.section)
+        + (e.kb_id_, e._.backed_off, e._.concept and e._.concept.name)
         for e in doc.ents
     ]
     relations = doc._.relations
     links = [(r.head.start_char, r.tail.start_char, r.label, r.assertion) for r in relations]
-    return (entities, links), [e._.score for e in doc.ents] + [r.score for r in relations]
+    scores = [e._.score for e in doc.ents] + [r.score for r in relations]
+    return (entities, links), scores + [score for e in doc.ents for _, score in e._.kb_ents]
 
 
 def assert_same(docs, expected, tolerance=1e-4):
@@ -55,6 +60,14 @@ def notes():
     sample = (ROOT / "examples/note.txt").read_text(encoding="utf-8")
     lines = (ROOT / "corpus/clinical/train/written-layouts.jsonl").read_text(encoding="utf-8")
     return [sample, "", "Fever", *(json.loads(line)["text"] for line in lines.split("\n")[:40])]
+
+
+@pytest.fixture(scope="session")
+def small_base(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("small_base")
+    (folder / "table.csv").write_text(TABLE)
+    build_kb(read_concept_table(folder / "table.csv"), folder / "kb")
+    return folder / "kb"
 
 
 @pytest.fixture(scope="session")

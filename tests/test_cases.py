@@ -1,10 +1,12 @@
 """Inputs of the kinds that clinical NLP tools get wrong. They are never training data.
 
 In `cases.tsv`, `fever: absent` gives an assertion or status (`none`: no entity), and
-`aspirin > pain: TrAP|TrIP` a relation. Words pick the entity over their first occurrence.
+`aspirin > pain: TrAP|TrIP` a relation, and `HTN = hypertens` a pattern for the concept's name.
+Words pick the entity over their first occurrence.
 """
 
 import csv
+import re
 from pathlib import Path
 
 import pytest
@@ -33,5 +35,9 @@ def answers(doc, subject):
 
 @pytest.mark.parametrize(("text", "expectation"), list(expectations()))
 def test_case(clinical, text, expectation):
-    subject, expected = expectation.split(": ")
-    assert answers(clinical(text), subject) & set(expected.split("|"))
+    subject, mark, expected = re.split("(: | = )", expectation)
+    if mark == " = ":
+        concept = entity_at(clinical(text), subject)._.concept
+        assert re.search(expected, concept.name if concept else "", re.IGNORECASE)
+    else:
+        assert answers(clinical(text), subject) & set(expected.split("|"))

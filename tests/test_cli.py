@@ -83,6 +83,10 @@ def test_bad_notes_are_reported_without_their_text_and_the_rest_go_on(kie, tmp_p
         ("extract broken.jsonl -o kept.txt", "not JSON Lines"),
         ("extract kept.txt --model nothing", "not installed"),
         ("evaluate en_kie_clinical missing.jsonl", "Check the path"),
+        ("extract kept.txt --kb .", "holds no knowledge base"),
+        ("kb show MESH:D0", "no concept"),
+        ("kb build table.csv -o kb", "header row"),
+        ("install --vocabularies . --output wheels", "pass --vocabularies"),
         ("install en_kie_nothing", "Choose from: en_kie_clinical"),
         ("install --encoder empty --output wheels", "has no model.safetensors"),
     ],
@@ -108,6 +112,21 @@ def test_an_unreadable_file_gets_one_line(kie, tmp_path, name, content, advice):
     (tmp_path / name).write_bytes(content)
     status, output, messages = kie(f"extract {name}")
     assert (status, output, len(messages.splitlines())) == (1, "", 1) and advice in messages
+
+
+def test_another_base_and_a_sites_aliases(kie, tmp_path, small_base):
+    (tmp_path / "site.tsv").write_text("alias\tid\ngout\tX:pain\n")
+    _, output, _ = kie(f"extract --kb {small_base} --aliases site.tsv", b"Mild anemia, gout, acne.")
+    concepts = [entity["concept"] for entity in parse(output)[0]["entities"]]
+    found = [concept and (concept["id"], concept["backed_off"]) for concept in concepts]
+    assert found == [("X:anemia", True), ("X:pain", False), None]
+
+
+def test_show(kie, small_base):
+    _, output, _ = kie("kb show MESH:D019161")
+    assert "Atorvastatin" in output and "Metformin" not in output
+    _, output, _ = kie(f"kb show --kb {small_base} statins --limit 1")
+    assert "3 in its set" in output and "X:combo" in output and "2 more" in output
 
 
 def test_evaluate(kie, tmp_path):

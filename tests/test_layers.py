@@ -2,8 +2,8 @@ import re
 
 from conftest import ROOT
 
-LAYERS = "errors annotations text models runtime components formats scoring outputs training"
-LAYERS += " pipelines registry cli __main__"
+LAYERS = "errors files tables annotations text kb linking models runtime components"
+LAYERS += " formats scoring outputs training pipelines registry cli __main__"
 
 
 def test_imports_run_one_way():

@@ -69,10 +69,10 @@ def test_saved_pipeline(clinical, notes, one_by_one, tmp_path):
     assert_same(copy.pipe(notes), one_by_one)
 
 
-def test_torch_and_onnx_agree(notes, one_by_one):
-    blueprint = find_blueprint("en_kie_clinical")
-    in_torch = list(build_pipeline(blueprint, precision="torch").pipe(notes))
-    assert_same(build_pipeline(blueprint, precision="float").pipe(notes), in_torch, 1e-3)
+def test_torch_and_onnx_agree(clinical, notes, one_by_one):
+    blueprint, kb = find_blueprint("en_kie_clinical"), clinical.path / "kie_linker/kb"
+    in_torch = list(build_pipeline(blueprint, precision="torch", kb=kb).pipe(notes))
+    assert_same(build_pipeline(blueprint, precision="float", kb=kb).pipe(notes), in_torch, 1e-3)
     exact, rounded = (
         {(index, entity) for index, doc in enumerate(docs) for entity in summary(doc)[0][0]}
         for docs in (in_torch, one_by_one)
@@ -200,7 +200,7 @@ def test_spans_set_earlier_stand(clinical):
     doc = clinical.make_doc("No chest pain or fever.")
     doc.ents = [Span(doc, 2, 3, "PROBLEM", kb_id="mine")]
     found = {e.text: (e.kb_id_, e._.assertion) for e in clinical(doc).ents}
-    assert (found["pain"], found["fever"]) == (("mine", "absent"), ("", "absent"))
+    assert (found["pain"], found["fever"]) == (("mine", "absent"), ("MESH:D005334", "absent"))
 
 
 @pytest.mark.parametrize("head", ["kie_entities", *HEADS])

@@ -101,7 +101,7 @@ def test_the_export_agrees(trained, tmp_path, flags, tolerance):
 @pytest.mark.parametrize("trained", ["clinical"], indirect=True)
 def test_a_blueprint_rebuilds_the_pipeline(trained, tmp_path, tiny_bert):
     nlp = spacy.load(trained)
-    write_blueprint(nlp, {"name": "tiny"}, tmp_path)
+    write_blueprint(nlp, {"name": "tiny"}, tmp_path, ROOT / "corpus/lexicon")
     for precision in ("torch", "float"):
         assert_same(build_pipeline(tmp_path, None, precision).pipe(TEXTS), nlp.pipe(TEXTS), 5e-3)
     (tmp_path / "model.safetensors").write_bytes(b"another model")

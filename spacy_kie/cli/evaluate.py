@@ -20,9 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    from ..files import replacing
     from ..formats.jsonl import format_line
     from ..formats.records import read_records, record_files
-    from ..files import replacing
     from ..outputs.report import format_errors, format_groups, format_scores
     from ..scoring.evaluation import Evaluation
 

@@ -29,9 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     from tqdm import tqdm
 
+    from ..files import replacing
     from ..formats.jsonl import format_line
     from ..formats.notes import STDIN, find_note_files, read_notes
-    from ..files import replacing
 
     if not options.inputs and sys.stdin.isatty():
         raise KieError("Name the notes to read, as in `kie extract notes/`, or pipe one in.")

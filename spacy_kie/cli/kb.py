@@ -86,7 +86,9 @@ def build(options: argparse.Namespace) -> None:
     if meta["edges_left_out"]:
         report(f"Left out {meta['edges_left_out']:,} edges to concepts that no source defines.")
     if licensed:
-        report("This base holds UMLS content, which is licensed. Do not share or package it openly.")
+        report(
+            "This base holds UMLS content, which is licensed. Do not share or package it openly."
+        )
 
 
 def _sizes(meta: dict[str, Any]) -> str:

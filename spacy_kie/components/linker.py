@@ -82,7 +82,7 @@ class Linker(TrainablePipe):
         self._kb = kb
         if not kb.is_empty():
             site = SiteAliases(self._rules, kb.store)
-            self._finder, self._cues = CandidateFinder(kb.store, site, self._strict), Cues(kb.store)
+            self.finder, self._cues = CandidateFinder(kb.store, site, self._strict), Cues(kb.store)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -107,8 +107,9 @@ class Linker(TrainablePipe):
             text = text_of(doc)
             definitions = find_definitions(doc, text)
             all_options = [
-                self._finder.find(
-                    expand(text[spans[index].start_char : spans[index].end_char], definitions), label
+                self.finder.find(
+                    expand(text[spans[index].start_char : spans[index].end_char], definitions),
+                    label,
                 )
                 for index, label in usable
             ]
@@ -168,7 +169,9 @@ class Linker(TrainablePipe):
         if kb:
             self.kb = KnowledgeBase(kb, self.vocab)
         spans = (span for eg in get_examples() for span in get_spans(eg.reference, self.spans_key))
-        self.cfg["labels"] = sorted({self.label_map[s.label_] for s in spans if s.kb_id} - {ANY_LABEL})
+        self.cfg["labels"] = sorted(
+            {self.label_map[s.label_] for s in spans if s.kb_id} - {ANY_LABEL}
+        )
 
     def update(
         self,
@@ -195,7 +198,11 @@ class Linker(TrainablePipe):
                 if gold != NO_LINK and not is_right.any() and not self._strict:
                     continue
                 # With no right candidate, the right answer is no link.
-                mass = probabilities[own][is_right].sum() if is_right.any() else 1 - probabilities[own].sum()
+                mass = (
+                    probabilities[own][is_right].sum()
+                    if is_right.any()
+                    else 1 - probabilities[own].sum()
+                )
                 gradient[own] = probabilities[own] * (1 - is_right / max(mass, 1e-9))
                 losses[self.name] -= float(np.log(max(mass, 1e-9)))
         backprop(gradient)
@@ -246,7 +253,7 @@ class Linker(TrainablePipe):
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        state = {k: v for k, v in vars(self).items() if k not in ("_finder", "_cues")}
+        state = {k: v for k, v in vars(self).items() if k not in ("finder", "_cues")}
         shared = {name: getattr(self, name) for name in ("vocab", "model", "name", "cfg", "scorer")}
         return Linker.__new__, (type(self),), state | shared
 

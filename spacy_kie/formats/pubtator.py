@@ -17,7 +17,9 @@ def read_pubtator(path: Path, prefix: str = "") -> Iterator[Record]:
             id, kind, text = (*line.split("|", 2), "", "")[:3]
             cells = line.split("\t")
             if kind in ("t", "a") and "\t" not in id:
-                record = records.setdefault(id, {"id": id, "text": "", "entities": [], "relations": []})
+                record = records.setdefault(
+                    id, {"id": id, "text": "", "entities": [], "relations": []}
+                )
                 record["text"] += text if kind == "t" else f" {text}"
             elif cells[0] not in records or len(cells) < 4:
                 raise KieError(f"{place}: not a PubTator line of a document that has a title.")

@@ -112,4 +112,7 @@ class HashIndex:
     def pack(name: str, hashes: ArrayLike, values: ArrayLike) -> Arrays:
         keys = np.asarray(hashes, np.uint64)
         order = np.argsort(keys, kind="stable")
-        return {f"{name}.hashes": keys[order], f"{name}.values": np.asarray(values, np.int32)[order]}
+        return {
+            f"{name}.hashes": keys[order],
+            f"{name}.values": np.asarray(values, np.int32)[order],
+        }

@@ -88,7 +88,9 @@ class _Concepts:
         arrays = Strings.of("ids", self.rows)
         for name, column in self._columns.items():
             arrays |= Strings.of(name, column)
-        arrays |= HashIndex.pack("by_id", array("Q", map(id_hash, self.rows)), [*self.rows.values()])
+        arrays |= HashIndex.pack(
+            "by_id", array("Q", map(id_hash, self.rows)), [*self.rows.values()]
+        )
         # Of the concepts that share a cross-reference, those that list it first come first.
         hashes, rows, places = array("Q"), array("i"), array("i")
         for row, joined in enumerate(self._columns["xrefs"]):
@@ -97,7 +99,9 @@ class _Concepts:
                 rows.append(row)
                 places.append(place)
         order = np.argsort(places, kind="stable")
-        return arrays | HashIndex.pack("by_xref", np.asarray(hashes)[order], np.asarray(rows)[order])
+        return arrays | HashIndex.pack(
+            "by_xref", np.asarray(hashes)[order], np.asarray(rows)[order]
+        )
 
 
 def split(joined: str) -> list[str]:

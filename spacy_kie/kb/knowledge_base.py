@@ -177,7 +177,9 @@ class KnowledgeBase(spacy.kb.KnowledgeBase):
     def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> Any:
         folder = Path(path).expanduser()
         if not (folder / builder.STORE).is_file():
-            raise KieError(f"{path} holds no knowledge base. Check the path, or run `kie kb build`.")
+            raise KieError(
+                f"{path} holds no knowledge base. Check the path, or run `kie kb build`."
+            )
         present = (name for name in _VERSIONS if (folder / name).exists())
         return self._open({name: ArrayFile(folder / name, _VERSIONS[name]) for name in present})
 

@@ -44,7 +44,9 @@ def merge_equivalents(items: Iterable[Item]) -> Iterator[Item]:
 def _clash(ids: list[str], entries: dict[str, Entry]) -> bool:
     """HPO's "Abnormality of the eye" is any eye finding; MeSH's "Eye Abnormalities" are inborn."""
     is_inborn = any(_CONGENITAL in entries[id].types for id in ids)
-    return is_inborn and any(entries[id].name.startswith("Abnormal") for id in ids if id[:3] == "HP:")
+    return is_inborn and any(
+        entries[id].name.startswith("Abnormal") for id in ids if id[:3] == "HP:"
+    )
 
 
 def _equivalences(entries: dict[str, Entry]) -> Iterator[tuple[str, str]]:

@@ -120,7 +120,9 @@ class NameIndex:
         if not (_MIN_TYPO <= len(word) <= _MAX_TYPO and word.isalpha()) or self.count(word):
             return []
         rows = {row for form in deletions(word) for row in self._deletions[hash_string(form)]}
-        distances = {other: OSA.distance(word, other) for other in map(self._words.__getitem__, rows)}
+        distances = {
+            other: OSA.distance(word, other) for other in map(self._words.__getitem__, rows)
+        }
         allowed = min(1 + (len(word) >= _TWO_TYPOS), min(distances.values(), default=0))
         nearest = (other for other, distance in distances.items() if distance <= allowed)
         return sorted(nearest, key=lambda other: (-self.count(other), other))

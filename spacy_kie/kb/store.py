@@ -15,7 +15,8 @@ class Store:
         self.file, self.meta = file, file.meta
         self.index = NameIndex(file)
         self.ids, self.names, self.definitions, self._types, self._xrefs, self._cues = (
-            Strings(file, name) for name in ("ids", "names", "definitions", "types", "xrefs", "cues")
+            Strings(file, name)
+            for name in ("ids", "names", "definitions", "types", "xrefs", "cues")
         )
         self.parents, self.children = Lists(file, "parents"), Lists(file, "children")
         self.uses = file.view("uses")

@@ -136,7 +136,7 @@ class TrigramIndex:
             sizes = ((_N_TRIGRAMS, np.bool_), (_N_TRIGRAMS, np.float32), (self._size, np.uint16))
             self._thread.scratch = tuple(np.zeros(size, dtype) for size, dtype in sizes)
         budget = 2**62 if exhaustive else max(3_000, self._size // 100)
-        shortlist = self._size if exhaustive else max(60, 4 * limit, self._size // 10_000)
+        shortlist = 5_000 if exhaustive else max(60, 4 * limit, self._size // 10_000)
         query = np.frombuffer(text.encode(), np.uint8)
         rows, cosines = _search(query, self._index, self._thread.scratch, budget, shortlist, limit)
         pairs = zip(cosines.tolist(), rows.tolist(), strict=True)

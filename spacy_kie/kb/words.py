@@ -25,7 +25,7 @@ _NUMBERS = {
 _BRITISH = re.compile(r"(?<=[a-z])ae(?=[a-z]{2})|oe(?=[dsa][a-z]|a$)|(?<=[a-z]{3})our(?=s?$)")
 _PLURAL = re.compile(r"(?<=..[^aeiou])ies$|(?:(?<=ss)|(?<=x)|(?<=sh)|(?<=tch))es$|(?<=..[^siu])s$")
 _SHORT_PLURALS = frozenset(
-    "legs arms eyes ears toes hips lips ribs gums jaws meds labs rays cuts fits tics eggs nuts".split()
+    "legs arms eyes ears toes hips lips ribs gums meds labs rays cuts fits tics eggs nuts".split()
 )
 _PLURAL_ABBREVIATION = re.compile(r"(?<=[A-Z]{2})s\b")
 _AMERICAN = {"ae": "e", "oe": "e", "our": "or"}

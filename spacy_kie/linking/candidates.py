@@ -12,7 +12,15 @@ from ..kb.semantic_types import groups_of
 from ..kb.store import Store
 from ..kb.words import HASH_MASK, bag_hash, name_words
 from .features import COLUMN
-from .meaning import MODIFIERS, Difference, changes_meaning, contrasts, difference, head_word, is_guess
+from .meaning import (
+    MODIFIERS,
+    Difference,
+    changes_meaning,
+    contrasts,
+    difference,
+    head_word,
+    is_guess,
+)
 from .site_aliases import ANY_LABEL, SiteAliases
 
 MAX_WORDS = 24  # a longer span is no name
@@ -86,7 +94,9 @@ class CandidateFinder:
         """The aliases with these words: the site's, else those for this label, else all."""
         label, rows = mention.label, self._index.exact(bag)
         if "left" in mention.words and "right" in mention.words:  # a shunt's direction
-            rows = [row for row in rows if not changes_meaning(mention.words, self._index.words(row))]
+            rows = [
+                row for row in rows if not changes_meaning(mention.words, self._index.words(row))
+            ]
         matches = list(map(self._index.match, rows))
         if bag in self._site:
             matches = self._site.added(bag, label) or [
@@ -119,7 +129,9 @@ class CandidateFinder:
         if found and MODIFIERS.issuperset(found[0].difference.dropped):
             return found
         seen: dict[int, int | None] = {bag_hash(f.words): place for place, f in enumerate(found)}
-        for cosine, row in self._index.trigrams.search(" ".join(mention.words), _N_SIMILAR[self._strict]):
+        for cosine, row in self._index.trigrams.search(
+            " ".join(mention.words), _N_SIMILAR[self._strict]
+        ):
             if cosine < _MIN_COSINE and self._strict:
                 break
             words = self._index.words(row)
@@ -129,7 +141,9 @@ class CandidateFinder:
                 continue
             seen[bag] = None
             differing = difference(mention.words, words)
-            if not (self._strict and (is_guess(differing) or changes_meaning(mention.words, words))):
+            if not (
+                self._strict and (is_guess(differing) or changes_meaning(mention.words, words))
+            ):
                 found.append(_Found(self._matches(bag, mention), words, differing, cosine))
         return found
 
@@ -140,7 +154,9 @@ class CandidateFinder:
                 kept = [word for index, word in enumerate(words) if mask >> index & 1]
                 dropped = tuple(word for index, word in enumerate(words) if not mask >> index & 1)
                 if not (MODIFIERS.issuperset(kept) or changes_meaning(words, kept)):
-                    found.append(_Found(self._matches(bag, mention), kept, Difference(dropped, (), 0)))
+                    found.append(
+                        _Found(self._matches(bag, mention), kept, Difference(dropped, (), 0))
+                    )
                     if MODIFIERS.issuperset(dropped) and len(found) == 1:
                         break
         return found
@@ -183,7 +199,12 @@ class CandidateFinder:
                 continue  # the unknown word may be the drug itself
             is_for_label = alias_label == label or bool(alias_label) and label == ANY_LABEL
             is_short = bool(flags & IS_ABBREVIATION)
-            if is_short and dropped and not is_for_label and found.words[0].upper() not in mention.text:
+            if (
+                is_short
+                and dropped
+                and not is_for_label
+                and found.words[0].upper() not in mention.text
+            ):
                 continue  # "face" is no FACE
             features = [
                 1.0,

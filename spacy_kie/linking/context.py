@@ -16,7 +16,7 @@ _NEARBY = 15  # tokens on either side
 _CUE = re.compile(r"[^\W\d_]{5,}")
 _COMMON = frozenset(
     """about after which with their there these other disease diseases disorder disorders syndrome
-    patient patients acute chronic characterized associated caused usually often condition""".split()
+    patient patients acute chronic characterized associated caused usually often""".split()
 )
 
 

@@ -1,4 +1,4 @@
-"""How the words of a mention differ from those of a name, and which differences change a meaning."""
+"""How the words of a mention differ from a name's, and which differences change a meaning."""
 
 import re
 from collections.abc import Sequence

@@ -39,7 +39,10 @@ def format_record(record: Record) -> str:
         if "concept" in entity:
             row.append(_concept_cell(entity["concept"]))
     header = (*columns, "concept") if rows and "concept" in entities[0] else columns
-    parts = [f"{printable(record['id'])}\n", format_table(header, rows) if rows else "No entities.\n"]
+    parts = [
+        f"{printable(record['id'])}\n",
+        format_table(header, rows) if rows else "No entities.\n",
+    ]
     if relations := [
         (
             entities[r["head"]]["text"],

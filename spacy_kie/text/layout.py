@@ -28,7 +28,9 @@ def text_of(doc: Doc) -> str:
     """`doc.text`, without the cost of making each Token."""
     strings, tokens = doc.vocab.strings, doc.to_array(["ORTH", "SPACY"]).reshape(-1, 2).T.tolist()
     spelt = {orth: strings[orth] for orth in set(tokens[0])}
-    return "".join([spelt[o] + " " if space else spelt[o] for o, space in zip(*tokens, strict=True)])
+    return "".join(
+        [spelt[o] + " " if space else spelt[o] for o, space in zip(*tokens, strict=True)]
+    )
 
 
 def _segment(doc: Doc, headings: Headings) -> tuple[NDArray[np.bool_], list[Section]]:

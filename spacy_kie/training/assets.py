@@ -85,5 +85,6 @@ def _from_upstream(name: str, asset: dict[str, Any]) -> Files:
     return {
         path.name: content
         for path, content in _unpack(asset["url"], archive)
-        if PurePosixPath(*path.parts[1:-1]).as_posix() in asset["folders"] and _is_wanted(path, asset)
+        if PurePosixPath(*path.parts[1:-1]).as_posix() in asset["folders"]
+        and _is_wanted(path, asset)
     }

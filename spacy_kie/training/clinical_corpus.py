@@ -10,10 +10,9 @@ from itertools import chain
 from pathlib import Path
 
 from ..errors import KieError
-from ..files import open_text
+from ..files import open_text, replacing
 from ..formats.jsonl import format_line, read_objects
 from ..formats.records import record_files
-from ..files import replacing
 
 Texts = Iterator[tuple[str, str]]
 

@@ -11,19 +11,28 @@ from typing import Any
 import numpy as np
 
 from ..errors import KieError
-from ..kb.embeddings import SCORERS, VECTORS, write_embeddings
+from ..kb.embeddings import SCORERS, VECTORS, Floats, write_embeddings
 from ..kb.entries import Edge
 from ..kb.knowledge_base import KnowledgeBase
 from .graph import Split
 
 BASELINE = "most frequent answer"
-_METRICS = {"MRR": "inverse_harmonic_mean_rank", **{f"Hits@{k}": f"hits_at_{k}" for k in (1, 3, 10)}}
+_METRICS = {
+    "MRR": "inverse_harmonic_mean_rank",
+    **{f"Hits@{k}": f"hits_at_{k}" for k in (1, 3, 10)},
+}
 _FREE = {"entity_constrainer": None, "entity_initializer": "xavier_normal"}
 MODELS: dict[str, dict[str, Any]] = {
     "TransE": {**_FREE, "scoring_fct_norm": 1},
     "DistMult": {**_FREE, "regularizer": None},
     "ComplEx": {"regularizer": None, "entity_initializer": "xavier_normal"},
-    "ConvE": {"output_channels": 4, "input_dropout": 0, "output_dropout": 0, "feature_map_dropout": 0},
+    "ConvE": {
+        "output_channels": 4,
+        "apply_batch_normalization": False,  # it would tell a batch of negatives by its statistics
+        "input_dropout": 0,
+        "output_dropout": 0,
+        "feature_map_dropout": 0,
+    },
     "ConvKB": {"num_filters": 4, "hidden_dropout_rate": 0, "regularizer": None},
 }
 _MIN_SIGNATURE_SHARE = 0.02
@@ -85,7 +94,11 @@ def train_model(kb: KnowledgeBase, name: str, triples: Any, settings: Settings) 
         model=model,
         triples_factory=triples,
         optimizer=torch.optim.Adam(
-            model.parameters(), settings.learn_rate, weight_decay=settings.decay, decoupled_weight_decay=True, fused=True
+            model.parameters(),
+            settings.learn_rate,
+            weight_decay=settings.decay,
+            decoupled_weight_decay=True,
+            fused=True,
         ),
         # Wrong relations are among the negatives, so that relations' scores can be compared.
         negative_sampler_kwargs={
@@ -102,7 +115,7 @@ def train_model(kb: KnowledgeBase, name: str, triples: Any, settings: Settings) 
 def compare_models(
     kb: KnowledgeBase, split: Split, names: Sequence[str], settings: Settings
 ) -> Iterator[dict[str, Any]]:
-    """Filtered ranks of both ends of the held-out edges, among all nodes; ties count as their mean."""
+    """Filtered ranks of both ends of the held-out edges, among all nodes; ties share a rank."""
     train = _factory(split.train)
     from pykeen.evaluation import RankBasedEvaluator
     from pykeen.models import MarginalDistributionBaseline
@@ -132,16 +145,20 @@ def train_vectors(
     kb: KnowledgeBase, edges: Sequence[Edge], name: str, settings: Settings, folder: Path
 ) -> None:
     if name not in SCORERS:
-        raise KieError(f"The vectors of {name} need its network. Choose from: {', '.join(SCORERS)}.")
+        raise KieError(
+            f"The vectors of {name} need its network. Choose from: {', '.join(SCORERS)}."
+        )
     triples = _factory(edges)
-    model = train_model(kb, name, triples, settings)
-    vectors, relations = (
-        part[0]().detach().cpu().numpy().view(np.float32)
-        for part in (model.entity_representations, model.relation_representations)
-    )
+    vectors, relations = tables_of(train_model(kb, name, triples, settings))
     nodes, names = _in_order(triples.entity_to_id), _in_order(triples.relation_to_id)
     meta = {"model": name, "relations": names, "signatures": _signatures(kb, edges)}
     write_embeddings(folder / VECTORS, nodes, vectors, relations, meta)
+
+
+def tables_of(model: Any) -> list[Floats]:
+    """The vectors of the nodes, and those of the relations."""
+    parts = (model.entity_representations, model.relation_representations)
+    return [part[0]().detach().cpu().numpy().view(np.float32) for part in parts]
 
 
 def _signatures(kb: KnowledgeBase, edges: Sequence[Edge]) -> dict[str, list[str]]:
@@ -149,7 +166,9 @@ def _signatures(kb: KnowledgeBase, edges: Sequence[Edge]) -> dict[str, list[str]
     groups = {concept.id: concept.groups or [""] for concept in kb}
     seen: dict[str, Counter[str]] = defaultdict(Counter)
     for head, relation, tail in edges:
-        seen[relation].update(f"{a} {b}" for a in groups.get(head, ()) for b in groups.get(tail, ()))
+        seen[relation].update(
+            f"{a} {b}" for a in groups.get(head, ()) for b in groups.get(tail, ())
+        )
     return {
         relation: sorted(p for p, n in pairs.items() if n >= _MIN_SIGNATURE_SHARE * pairs.total())
         for relation, pairs in seen.items()

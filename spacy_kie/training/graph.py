@@ -73,7 +73,7 @@ def build_graph(
         for edge in source
         if around is None or edge.head in around or edge.tail in around or edge.head in GROUP_OF
     )
-    nodes = {node for edge in edges for node in (edge.head, edge.tail)}.union(around or ())
+    nodes = {node for edge in edges for node in (edge.head, edge.tail)}.union(around or ids)
     edges += [
         Edge(id, HAS_TYPE, type)
         for row, id in enumerate(ids)
@@ -99,7 +99,8 @@ def drop_inverses(edges: Iterable[Edge]) -> list[Edge]:
     def is_dropped(head: str, relation: str, tail: str) -> bool:
         return any(
             2 * mirrored[relation, other] > sizes[relation]
-            and (other != IS_A, len(other), other, tail) < (relation != IS_A, len(relation), relation, head)
+            and (other != IS_A, len(other), other, tail)
+            < (relation != IS_A, len(relation), relation, head)
             for other in between.get((tail, head), ())
         )
 

@@ -10,7 +10,11 @@ from ..kb.entries import Edge
 from ..kb.knowledge_base import KnowledgeBase
 from ..kb.words import name_hash
 
-_DRUG_IDS = {"MESH_DESCRIPTOR_UI": "MESH", "MESH_SUPPLEMENTAL_RECORD_UI": "MESH", "DRUGBANK_ID": "DRUGBANK"}
+_DRUG_IDS = {
+    "MESH_DESCRIPTOR_UI": "MESH",
+    "MESH_SUPPLEMENTAL_RECORD_UI": "MESH",
+    "DRUGBANK_ID": "DRUGBANK",
+}
 _ACTIONS = {"treats": "may_treat", "prevents": "may_prevent"}
 
 

@@ -44,7 +44,9 @@ class RecordCorpus:
                     continue
                 self._records += split_sentences(nlp, record) if self.sentences else [record]
         if not self._records:
-            raise KieError(f"{self.path} holds no records{self.having and f' with a {self.having}' or ''}.")
+            raise KieError(
+                f"{self.path} holds no records{self.having and f' with a {self.having}' or ''}."
+            )
         records = self._records
         if self.shuffle:
             records = random.sample(records, len(records))

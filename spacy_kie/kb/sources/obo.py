@@ -39,6 +39,8 @@ def read_obo(path: Path) -> Iterator[Item]:
                 raise fault(path, number, 'an OBO line is "tag: value" or "[Term]"')
             if tags is not None:
                 tags.append((number, match[1], match[2]))
+    if tags is not None and [tag for _, tag, _ in tags] == ["id"]:
+        raise fault(path, start, "the file ends inside this term")
     yield from _term(path, start, tags) if tags is not None else ()
 
 

@@ -106,7 +106,9 @@ def _drug_of(names: Iterable[str], drugs: dict[str, Entry]) -> str | None:
 
 
 def _with_drug_names(mesh: list[Item], drugs: dict[str, Entry]) -> Iterator[Item]:
-    chemicals = [item for item in mesh if isinstance(item, Entry) and "CHEM" in groups_of(item.types)]
+    chemicals = [
+        item for item in mesh if isinstance(item, Entry) and "CHEM" in groups_of(item.types)
+    ]
     by_name = {alias.text.lower(): entry for entry in chemicals for alias in entry.aliases}
     by_name |= {entry.name.lower(): entry for entry in reversed(chemicals)}
     yield from mesh

@@ -28,6 +28,8 @@ def read_scispacy(path: Path) -> Iterator[Entry]:
         except (ValueError, KeyError, TypeError):
             is_whole = False
         if not is_whole:
-            raise fault(path, number, 'a line is a JSON object with "concept_id" and "canonical_name"')
+            raise fault(
+                path, number, 'a line is a JSON object with "concept_id" and "canonical_name"'
+            )
         prefix = next((p for pattern, p in _PREFIXES.items() if re.fullmatch(pattern, id)), "")
         yield Entry(prefix + id, name, list(map(Alias, aliases)), types, definition=definition)

@@ -31,6 +31,8 @@ def read_concept_table(path: Path, encoding: str = "utf-8-sig") -> Iterator[Item
             raise KieError(f"{place}: a row needs an id and a name.")
         aliases = list(map(Alias, _listed(row["aliases"])))
         types = [re.sub(r"^t(?=\d{3}$)", "T", type) for type in _listed(row["types"])]
-        yield Entry(row["id"], row["name"], aliases, types, _listed(row["xrefs"]), row["definition"])
+        yield Entry(
+            row["id"], row["name"], aliases, types, _listed(row["xrefs"]), row["definition"]
+        )
         for relation, column in ((IS_A, "parents"), (HAS_INGREDIENT, "ingredients")):
             yield from (Edge(row["id"], relation, tail) for tail in _listed(row[column]))
