@@ -115,16 +115,20 @@ class NameIndex:
         """Near 0 for a word in every alias, and 1 for an unknown one."""
         return 1 - log(1 + self.count(word)) / log(10 + 2 * len(self))
 
+    def neighbours(self, word: str) -> dict[str, int]:
+        """Other known words that a slip could have turned into this one, with the edits between."""
+        if not (_MIN_TYPO - 1 <= len(word) <= _MAX_TYPO and word.isalpha()):
+            return {}
+        rows = {row for form in deletions(word) for row in self._deletions[hash_string(form)]}
+        near = ((other, OSA.distance(word, other)) for other in map(self._words.__getitem__, rows))
+        return {other: edits for other, edits in near if 0 < edits <= 1 + (len(word) >= _TWO_TYPOS)}
+
     def respellings(self, word: str) -> list[str]:
         """The known words nearest to an unknown one, the commonest first."""
-        if not (_MIN_TYPO <= len(word) <= _MAX_TYPO and word.isalpha()) or self.count(word):
+        if len(word) < _MIN_TYPO or self.count(word):
             return []
-        rows = {row for form in deletions(word) for row in self._deletions[hash_string(form)]}
-        distances = {
-            other: OSA.distance(word, other) for other in map(self._words.__getitem__, rows)
-        }
-        allowed = min(1 + (len(word) >= _TWO_TYPOS), min(distances.values(), default=0))
-        nearest = (other for other, distance in distances.items() if distance <= allowed)
+        near = self.neighbours(word)
+        nearest = (other for other, edits in near.items() if edits == min(near.values()))
         return sorted(nearest, key=lambda other: (-self.count(other), other))
 
     @cached_property

@@ -16,12 +16,12 @@ from .meaning import (
     MODIFIERS,
     Difference,
     changes_meaning,
-    contrasts,
     difference,
     head_word,
     is_guess,
 )
 from .site_aliases import ANY_LABEL, SiteAliases
+from .spelling import respell
 
 MAX_WORDS = 24  # a longer span is no name
 _ANY_SUBSET = 5  # of more words than this, only unbroken runs are tried
@@ -79,7 +79,7 @@ class CandidateFinder:
             return NO_OPTIONS
         mention, bag = _Mention(text, label, words, {}), bag_hash(words)
         if not (matches := self._matches(bag, mention)) and bag not in self._site:
-            mention = self._respell(mention)
+            mention = _Mention(text, label, *respell(words, self._index))
             matches = self._matches(bag_hash(mention.words), mention) if mention.respelt else []
         found = [_Found(matches, mention.words, _SAME)] if matches else self._inexact(mention)
         candidates = self._candidates(mention, found)
@@ -106,21 +106,6 @@ class CandidateFinder:
         if len(matches) < 2 or not self._strict:
             return matches
         return [m for m in matches if m.label == label or m.label and label == ANY_LABEL] or matches
-
-    def _respell(self, mention: _Mention) -> _Mention:
-        words, respelt = [], {}
-        for word in mention.words:
-            # "hypetension" could be either of two opposites, and stays as it is.
-            best, *others = self._index.respellings(word) or [word]
-            is_clear = all(
-                contrasts(other) == contrasts(best)
-                and self._index.count(best) >= 3 * self._index.count(other)
-                for other in others
-            )
-            if best != word and is_clear and contrasts(word) <= contrasts(best):
-                word, respelt[best] = best, 8 / len(best)
-            words.append(word)
-        return mention._replace(words=words, respelt=respelt)
 
     def _inexact(self, mention: _Mention) -> list[_Found]:
         found = self._backed_off(mention)
