@@ -36,7 +36,8 @@ def decoding(name: str, encoding: str) -> Iterator[None]:
     except UnicodeError:
         # The error's own text may quote the note.
         shown = encoding.removesuffix("-sig")
-        raise KieError(f"{name} is not {shown} text: name its encoding with --encoding.") from None
+        advice = "save it as that, or name its encoding with --encoding"
+        raise KieError(f"{name} is not {shown} text: {advice}.") from None
     except (EOFError, gzip.BadGzipFile, zlib.error):
         raise KieError(f"{name} is not a whole gzip file.") from None
 

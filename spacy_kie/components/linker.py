@@ -25,7 +25,7 @@ from ..linking.candidates import CandidateFinder, Options
 from ..linking.context import Context, Cues
 from ..linking.features import COLUMN
 from ..linking.site_aliases import ANY_LABEL, SiteAliases, read_rules
-from ..models.ranker import Evidence, softmax_with_none
+from ..models.ranker import Evidence, choice_loss, softmax_with_none
 from ..text.layout import text_of
 from .labels import LabelMap
 
@@ -95,7 +95,8 @@ class Linker(TrainablePipe):
 
         `unlabelled` is the share of spans whose label is hidden, to learn to do without one.
         """
-        self.kb.store  # noqa: B018  (raises if there is none)
+        if self.kb.is_empty():
+            raise KieError(f"{self.name} has no knowledge base. Name one in its `kb_path`.")
         known = (*self.labels, ANY_LABEL) if self.labels else None
         questions, in_context = [], []
         for owner, (doc, source) in enumerate(zip(docs, span_sources, strict=True)):
@@ -196,15 +197,9 @@ class Linker(TrainablePipe):
                 is_right = np.array([c.concept in right for c in options.candidates])
                 own = slice(start, start + len(is_right))
                 if gold != NO_LINK and not is_right.any() and not self._strict:
-                    continue
-                # With no right candidate, the right answer is no link.
-                mass = (
-                    probabilities[own][is_right].sum()
-                    if is_right.any()
-                    else 1 - probabilities[own].sum()
-                )
-                gradient[own] = probabilities[own] * (1 - is_right / max(mass, 1e-9))
-                losses[self.name] -= float(np.log(max(mass, 1e-9)))
+                    continue  # a linker that always guesses has nothing to learn here
+                loss, gradient[own] = choice_loss(probabilities[own], is_right)
+                losses[self.name] += loss
         backprop(gradient)
         if sgd:
             self.finish_update(sgd)
@@ -228,6 +223,9 @@ class Linker(TrainablePipe):
         check_format(state.get("format"), FORMAT_VERSION, "This linker")
         self.cfg.update(state["cfg"])
         self.model.from_bytes(state["model"])
+        for rule in self._rules if self.labels else ():
+            if rule.label not in ("", *map(str.upper, self.labels)):
+                raise KieError(f"{rule.place}: the label must be one of {', '.join(self.labels)}.")
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         base = {} if self._kb_path else {_BASE: self.kb.to_bytes()}

@@ -51,7 +51,7 @@ class RelationClassifier(SpanHead):
             if relations := stored_relations(doc):
                 layout = Layout.of(doc)
                 for head, tail, label, *_ in relations:
-                    types = (self.label_map.get(end.label, end.label) for end in (head, tail))
+                    types = (self.label_map[end.label] for end in (head, tail))
                     signatures.add((label, *types))
                     first, last = layout.words([head.start, tail.start], [head.end, tail.end])
                     distances.append(max(0, first.max() - last.min() - 1))

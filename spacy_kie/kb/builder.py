@@ -8,12 +8,12 @@ from typing import Any
 from uuid import uuid4
 
 import numpy as np
-from spacy.strings import hash_string
 
 from ..errors import KieError
 from .arrays import Arrays, HashIndex, Lists, Strings, write_arrays
 from .entries import SET_RELATIONS, Edge, Entry, Item
 from .names import NO_CONCEPT, NameWriter
+from .words import hash_string
 
 FORMAT_VERSION = 1
 STORE = "concepts.safetensors"

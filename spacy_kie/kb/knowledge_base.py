@@ -95,8 +95,10 @@ class KnowledgeBase(spacy.kb.KnowledgeBase):
         matches.sort(
             key=lambda pair: (
                 -pair[0],
+                -(pair[1].flags & IS_NAME),
                 pair[1].flags & IS_WEAK,
-                -bool(pair[1].label) - (pair[1].flags & IS_NAME),
+                -bool(pair[1].label),
+                -bool(self.store.children[max(0, pair[1].concept)]),
                 -pair[1].uses,
             )
         )

@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import OSA
-from spacy.strings import hash_string
 
 from .arrays import ArrayFile, Arrays, HashIndex, Lists, Strings
 from .entries import Alias
-from .words import bag_hash, deletions, is_abbreviation, name_words
+from .words import bag_hash, deletions, hash_string, is_abbreviation, name_words
 
 if TYPE_CHECKING:
     from .trigrams import TrigramIndex

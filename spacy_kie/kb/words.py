@@ -8,13 +8,13 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
-from spacy.strings import hash_string
+from spacy.strings import hash_string  # type: ignore[attr-defined]
 
 HASH_MASK = 2**64 - 1
 
 _GREEK = "αalpha βbeta γgamma δdelta εepsilon κkappa λlambda μmu ωomega".split()
 _SPELT_OUT = str.maketrans({name[0]: f" {name[1:]} " for name in _GREEK} | {"’": "'"})
-_WORD = re.compile(r"[^\W\d_]+(?:'s\b)?|\d+|\+")
+_WORD = re.compile(r"[^\W\d_]+(?:'s\b)?|\d+")
 _SKIPPED = frozenset("of the in on nos".split())
 _NUMBERED = frozenset("type stage grade class factor phase".split())
 _NUMBERS = {
@@ -28,12 +28,19 @@ _SHORT_PLURALS = frozenset(
     "legs arms eyes ears toes hips lips ribs gums meds labs rays cuts fits tics eggs nuts".split()
 )
 _PLURAL_ABBREVIATION = re.compile(r"(?<=[A-Z]{2})s\b")
+_MINUS = re.compile(r"(?<=[A-Z\d])[-−](?=[ /,)]|$)")  # "ER- breast cancer"
+# "non-ischemic" is one word, so that no part of it can stand for the whole.
+_PREFIX = re.compile(
+    r"\b(non|anti|pre|pseudo|hypo|hyper|brady|tachy|micro|macro|sub|intra|extra)[-‐–\s]+"
+    r"(?!episode|event|attack|and\b|or\b)(?=[a-z])"
+)
+_SHORTHAND = {"pos": "positive", "neg": "negative", "pulm": "pulmonary", "resp": "respiratory"}
 _AMERICAN = {"ae": "e", "oe": "e", "our": "or"}
 
 
 @lru_cache(maxsize=100_000)
 def _stem(word: str) -> str:
-    word = word.removesuffix("'s")
+    word = _SHORTHAND.get(word, word.removesuffix("'s"))
     if len(word) <= 4 and word not in _SHORT_PLURALS:  # AIDS, POTS and TIPS are no plurals
         return word
     word = _BRITISH.sub(lambda match: _AMERICAN[match[0]], word)
@@ -41,7 +48,8 @@ def _stem(word: str) -> str:
 
 
 def name_words(name: str) -> list[str]:
-    text = _PLURAL_ABBREVIATION.sub("", name).lower()
+    text = _MINUS.sub(" negative ", _PLURAL_ABBREVIATION.sub("", name)).lower()
+    text = _PREFIX.sub(r"\1", text.replace("+", " positive "))
     if not text.isascii():
         decomposed = unicodedata.normalize("NFKD", text).translate(_SPELT_OUT)
         text = "".join(c for c in decomposed if not unicodedata.combining(c))

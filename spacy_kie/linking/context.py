@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from math import sqrt
 
-from spacy.strings import hash_string
 from spacy.tokens import Doc
 
 from ..kb.store import Store
+from ..kb.words import hash_string
 from .candidates import Options
 
 _NEARBY = 15  # tokens on either side

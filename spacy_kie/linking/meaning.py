@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..kb.words import name_words
@@ -17,7 +18,7 @@ MODIFIERS = frozenset(
         uncontrolled controlled poorly well stable active episode symptomatic asymptomatic obvious
         oral po iv intravenous topical inhaled subcutaneous daily nightly prn bid tid qid mg mcg ml
         tablet capsule cream ointment drip dose repeat routine serial baseline initial
-        to his her their my this these both several any an"""
+        to his her their my this these both several any an longstanding"""
     )
 )
 # Words that a name may have beyond the mention without being any narrower.
@@ -27,21 +28,31 @@ _FILLERS = frozenset(
         test study and with to"""
     )
 )
-_NEGATORS = frozenset("non no not without anti pseudo pre un post ex".split())
+_NEGATORS = frozenset("no not without un post ex borderline".split())
+# After a name, these make it something else: "heparin reversal", "stroke mimic", "Advil PM".
+_CANCELLING = frozenset(
+    name_words(
+        """blocker blockade inhibitor antagonist binder reversal antidote fab antibody analog
+        substitute free sparing negative mimic like prevention immunity risk insipidus
+        pm d hct plus"""
+    )
+)
+# With other words, these have other senses: "T wave depression".
+_POLYSEMOUS = frozenset("depression cold tension hypo hyper".split())
 _PREPOSITIONS = re.compile(
     r"(?i)\s(?:of|in|on|at|to|with|without|for|from|over|under|around|during|after|by|into)\s"
 )
 _CONTRASTS = frozenset(
     name_words(
         """left right upper lower anterior posterior medial lateral acute chronic benign malignant
-        primary secondary high low positive negative + increased decreased elevated reduced
+        primary secondary high low positive negative increased decreased elevated reduced
         systolic diastolic alpha beta gamma male female"""
     )
 )
 _CONTRASTING_PART = re.compile(
     r"^(?:hyp(?:o|er)|brady|tachy|micro|macro|int(?:ra|er)|extra|endo|exo|supra|infra|sub|pseudo"
-    r"|non|anti|poly|oligo|a[bd](?=duct)|dys)"
-    r"|(?:ectomy|[^s]otomy|ostomy|penia|cytosis|philia)$"
+    r"|non|anti|poly|oligo|a[bd](?=duct)|dys|il[ei](?=[ua]))"
+    r"|(?:ectomy|[^s]otomy|ostomy|penia|cytosis|philia|phagia|phasia|plasia)$|uret(?:er|hr)"
 )
 _ENDING = re.compile(
     r"(?<=....)(?:ically|ical|icity|ation|ated|ating|ate|atic|ness|ing|ion|ive|ity|ism|osis|otic"
@@ -89,6 +100,10 @@ def changes_meaning(mention: Sequence[str], name: Sequence[str]) -> bool:
         return True
     sides = [[word for word in words if word in ("left", "right")] for words in (mention, name)]
     if len(sides[1]) > 1 and sides[0] != sides[1]:
+        return True
+    if len(name) == 1 and name[0] in _POLYSEMOUS and not {*mention} - {*name} <= MODIFIERS:
+        return True
+    if any(a in name and b in _CANCELLING and b not in name for a, b in pairwise(mention)):
         return True
     whole = "".join(name)
     for word, following in zip(mention, [*mention[1:], ""], strict=True):

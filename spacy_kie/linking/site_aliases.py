@@ -7,13 +7,18 @@ from typing import NamedTuple
 
 from ..errors import KieError
 from ..kb.names import Match
-from ..kb.sources.table import ID_HEADINGS
+from ..kb.sources.table import ID_HEADINGS, listed
 from ..kb.store import Store
 from ..kb.words import name_hash, name_words
 from ..tables import read_table
 
 ANY_LABEL = "*"
-_COLUMNS = {"alias": ("term", "mention", "text"), "id": ID_HEADINGS, "action": (), "label": ()}
+_COLUMNS = {
+    "alias": ("aliases", "term", "mention", "text"),
+    "id": ID_HEADINGS,
+    "action": ("actions", "operation"),
+    "label": ("labels",),
+}
 
 
 class Rule(NamedTuple):
@@ -34,7 +39,10 @@ def read_rules(path: Path) -> list[Rule]:
             raise KieError(f"{place}: a row needs an alias, and its action is add or block.")
         if action == "add" and not row["id"]:
             raise KieError(f"{place}: give the alias an id, or the action block.")
-        rules.append(Rule(place, row["alias"], row["id"], action == "block", row["label"].upper()))
+        rules += [
+            Rule(place, alias, row["id"], action == "block", row["label"].upper())
+            for alias in listed(row["alias"])
+        ]
     return rules
 
 

@@ -23,7 +23,7 @@ class Evidence(NamedTuple):
 def build_ranker(prior: Sequence[float], hidden_width: int) -> Model:
     """Training learns corrections to the `prior` weights, so it also works untrained."""
     rng = np.random.default_rng(0)
-    params = {
+    params: dict[str, Any] = {
         "hidden": rng.normal(0, len(prior) ** -0.5, (len(prior), hidden_width)),
         "output": np.zeros(hidden_width),
         "linear": np.zeros(len(prior)),
@@ -67,3 +67,10 @@ def softmax_with_none(scores: Floats, starts: NDArray[np.int64]) -> Floats:
     sizes = np.diff(starts, append=len(scores))
     weights = np.exp(scores.clip(-30, 30), dtype=np.float64)
     return (weights / np.repeat(1 + np.add.reduceat(weights, starts), sizes)).astype(np.float32)
+
+
+def choice_loss(probabilities: Floats, is_right: NDArray[np.bool_]) -> tuple[float, Floats]:
+    """Any right candidate will do. With none, the right answer is no link."""
+    mass = probabilities[is_right].sum() if is_right.any() else 1 - probabilities.sum()
+    mass = max(float(mass), 1e-9)
+    return -float(np.log(mass)), (probabilities * (1 - is_right / mass)).astype(np.float32)

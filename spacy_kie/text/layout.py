@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -26,8 +27,8 @@ def _default_headings() -> Headings:
 
 def text_of(doc: Doc) -> str:
     """`doc.text`, without the cost of making each Token."""
-    strings, tokens = doc.vocab.strings, doc.to_array(["ORTH", "SPACY"]).reshape(-1, 2).T.tolist()
-    spelt = {orth: strings[orth] for orth in set(tokens[0])}
+    tokens: Any = doc.to_array(["ORTH", "SPACY"]).reshape(-1, 2).T.tolist()
+    spelt = {orth: doc.vocab.strings[int(orth)] for orth in set(tokens[0])}
     return "".join(
         [spelt[o] + " " if space else spelt[o] for o, space in zip(*tokens, strict=True)]
     )

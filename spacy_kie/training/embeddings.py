@@ -74,7 +74,7 @@ def train_model(kb: KnowledgeBase, name: str, triples: Any, settings: Settings) 
 
     if name not in MODELS:
         raise KieError(f"There is no model {name!r}. Choose from: {', '.join(MODELS)}.")
-    model = model_resolver.make(
+    model: Any = model_resolver.make(
         name,
         triples_factory=triples,
         embedding_dim=settings.width // 2 if name == "ComplEx" else settings.width,

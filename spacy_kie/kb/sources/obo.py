@@ -28,7 +28,8 @@ def _unescape(text: str) -> str:
 
 
 def read_obo(path: Path) -> Iterator[Item]:
-    start, tags = 0, None
+    start = 0
+    tags: list[tuple[int, str, str]] | None = None
     for _, number, line in source_lines([path]):
         line = line.strip()
         if re.fullmatch(r"\[\w+\]", line):

@@ -21,7 +21,7 @@ _COLUMNS = {
 }
 
 
-def _listed(cell: str) -> list[str]:
+def listed(cell: str) -> list[str]:
     return [value.strip() for value in re.split(r"[|;]", cell) if value.strip()]
 
 
@@ -29,10 +29,8 @@ def read_concept_table(path: Path, encoding: str = "utf-8-sig") -> Iterator[Item
     for place, row in read_table(path, _COLUMNS, ("id", "name"), encoding):
         if not row["id"] or not (row["name"] or row["aliases"]):
             raise KieError(f"{place}: a row needs an id and a name.")
-        aliases = list(map(Alias, _listed(row["aliases"])))
-        types = [re.sub(r"^t(?=\d{3}$)", "T", type) for type in _listed(row["types"])]
-        yield Entry(
-            row["id"], row["name"], aliases, types, _listed(row["xrefs"]), row["definition"]
-        )
+        aliases = list(map(Alias, listed(row["aliases"])))
+        types = [re.sub(r"^t(?=\d{3}$)", "T", type) for type in listed(row["types"])]
+        yield Entry(row["id"], row["name"], aliases, types, listed(row["xrefs"]), row["definition"])
         for relation, column in ((IS_A, "parents"), (HAS_INGREDIENT, "ingredients")):
-            yield from (Edge(row["id"], relation, tail) for tail in _listed(row[column]))
+            yield from (Edge(row["id"], relation, tail) for tail in listed(row[column]))
