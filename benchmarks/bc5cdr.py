@@ -4,15 +4,16 @@ Needs `spacy project run fetch` and KIE_MIRROR. Each label is linked to its own 
 """
 
 import argparse
-import os
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import spacy
 from common import OURS
+from mesh_dictionary import current_ids, mesh_by_label
 from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Adam, fix_random_seed, warmup_linear
@@ -23,17 +24,12 @@ from spacy_kie.formats.records import annotated_doc
 from spacy_kie.kb.builder import build_kb
 from spacy_kie.kb.entries import Alias, Entry
 from spacy_kie.kb.knowledge_base import KnowledgeBase
-from spacy_kie.kb.semantic_types import groups_of
-from spacy_kie.kb.sources.open_vocabularies import read_open_vocabularies
 from spacy_kie.kb.words import name_words
-from spacy_kie.linking.abbreviations import expand, find_definitions
+from spacy_kie.linking.abbreviations import appositions, expand, find_definitions
 from spacy_kie.outputs.table import format_table
-from spacy_kie.tables import read_table
 
-GROUPS = {"Disease": "DISO", "Chemical": "CHEM"}
 OUR_LABELS = {"Disease": "PROBLEM", "Chemical": "TREATMENT"}
-EPOCHS, BATCH = 12, 16
-TERMS = "mesh/descriptor_terms.tsv.gz"  # the copy on PyPI lacks many entry terms
+EPOCHS, BATCH = 6, 16
 BLANK = spacy.blank("en")
 
 
@@ -44,24 +40,19 @@ def read_split(name: str, label: str) -> list[Doc]:
         record["entities"] = [
             e for e in record["entities"] if e["label"] == label and "concept" in e
         ]
+        for entity in record["entities"]:
+            ids = entity["concept"].split("|")
+            entity["concept"] = "|".join(current_ids().get(id, id) for id in ids)
         docs.append(annotated_doc(record, BLANK.make_doc(record["text"]), "gold"))
     return docs
-
-
-def mesh_by_label() -> dict[str, list[Entry]]:
-    items = read_open_vocabularies(Path("assets/vocabularies"), all_chemicals=True)
-    mesh = [item for item in items if isinstance(item, Entry) and item.id.startswith("MESH:")]
-    by_id, terms = {entry.id: entry for entry in mesh}, Path(os.environ["KIE_MIRROR"], TERMS)
-    for _, row in read_table(terms, {"descriptorui": (), "termname": ()}, ["termname"]):
-        if entry := by_id.get(f"MESH:{row['descriptorui']}"):
-            entry.aliases.append(Alias(row["termname"]))
-    return {label: [e for e in mesh if g in groups_of(e.types)] for label, g in GROUPS.items()}
 
 
 def mentions(docs: Sequence[Doc]) -> Iterator[tuple[str, str, list[str]]]:
     """Each mention as written and with its abbreviations spelt out, and its ids."""
     for doc in docs:
-        definitions = find_definitions(doc, doc.text)
+        definitions = find_definitions(doc, doc.text) | appositions(
+            list(doc.spans["gold"]), doc.text
+        )
         for span in doc.spans["gold"]:
             yield span.text, expand(span.text, definitions), span.kb_id_.split("|")
 
@@ -114,10 +105,17 @@ def linked(linker: Linker, docs: list[Doc]) -> list[str]:
 
 
 def nearest_alias(kb: KnowledgeBase, docs: list[Doc]) -> list[str]:
-    """The baseline: trigram tf-idf alone, over the same aliases and abbreviations."""
+    """The baseline: trigram tf-idf over the same aliases; a tie goes to the training data."""
     index, texts = kb.store.index, [text for _, text, _ in mentions(docs)]
-    found = {t: index.trigrams.search(" ".join(name_words(t)), 1, True) for t in set(texts)}
-    return [kb.store.ids[index.match(found[t][0][1]).concept] if found[t] else "" for t in texts]
+
+    @cache
+    def nearest(text: str) -> str:
+        found = index.trigrams.search(" ".join(name_words(text)), 10, exhaustive=True)
+        tied = [index.match(row) for cosine, row in found if cosine > found[0][0] - 1e-4]
+        best = max(tied, key=lambda match: (bool(match.label), match.uses), default=None)
+        return kb.store.ids[best.concept] if best else ""
+
+    return list(map(nearest, texts))
 
 
 def accuracies(predicted: list[str], docs: list[Doc]) -> list[float]:

@@ -13,8 +13,9 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import spacy
-from bc5cdr import BLANK, base_of, make_linker, mentions, mesh_by_label, read_split
+from bc5cdr import BLANK, base_of, make_linker, mentions, read_split
 from common import OURS
+from mesh_dictionary import mesh_by_label
 from scispacy.candidate_generation import CandidateGenerator, create_tfidf_ann_index
 from scispacy.linking_utils import KnowledgeBase
 from spacy.tokens import Span

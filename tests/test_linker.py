@@ -77,6 +77,12 @@ def test_mentions(pipeline, mention, id, backed_off):
     assert (entity._.concept is None) == (not id)
 
 
+def test_only_a_guessing_linker_reads_a_code_as_the_span_before_it(pipeline):
+    marked = "[Atorvastatin|TREATMENT] ([CI981|TREATMENT])"
+    assert links(pipeline(), marked) == ["X:ator", ""]
+    assert links(pipeline(strict=False), marked) == ["X:ator", "X:ator"]
+
+
 def test_even_a_forced_link_keeps_the_type(pipeline):
     assert links(pipeline(threshold=0.0), "type 2 diabetes") == ["X:dm"]
 

@@ -20,7 +20,7 @@ from ..errors import KieError, check_format
 from ..files import staged
 from ..kb.builder import STORE
 from ..kb.knowledge_base import KnowledgeBase
-from ..linking.abbreviations import expand, find_definitions
+from ..linking.abbreviations import appositions, expand, find_definitions
 from ..linking.candidates import CandidateFinder, Options
 from ..linking.context import Context, Cues
 from ..linking.features import COLUMN
@@ -106,11 +106,12 @@ class Linker(TrainablePipe):
             if unlabelled:
                 usable = [(i, ANY_LABEL if random() < unlabelled else label) for i, label in usable]
             text = text_of(doc)
-            definitions = find_definitions(doc, text)
+            definitions = find_definitions(doc, text) | (
+                {} if self._strict else appositions(spans, text)
+            )
             all_options = [
-                self.finder.find(
-                    expand(text[spans[index].start_char : spans[index].end_char], definitions),
-                    label,
+                self._options(
+                    text[spans[index].start_char : spans[index].end_char], label, definitions
                 )
                 for index, label in usable
             ]
@@ -126,6 +127,13 @@ class Linker(TrainablePipe):
         owners = np.repeat(np.arange(len(candidates)), [len(c.keys) for c in candidates])
         starts = np.cumsum([0, *(len(question.options.candidates) for question in questions)])
         return questions, Evidence(features, keys, owners), starts[:-1]
+
+    def _options(self, mention: str, label: str, definitions: Mapping[str, str]) -> Options:
+        options = self.finder.find(expand(mention, definitions), label)
+        if self._strict or options.is_exact:
+            return options
+        as_written = self.finder.find(mention, label)  # a guess: the short form has a known sense
+        return as_written if as_written.is_exact else options
 
     def predict(self, docs: Iterable[Doc]) -> list[Links]:
         docs = list(docs)

@@ -43,7 +43,7 @@ def _stem(word: str) -> str:
     word = _SHORTHAND.get(word, word.removesuffix("'s"))
     if len(word) <= 4 and word not in _SHORT_PLURALS:  # AIDS, POTS and TIPS are no plurals
         return word
-    word = _BRITISH.sub(lambda match: _AMERICAN[match[0]], word)
+    word = _BRITISH.sub(lambda match: _AMERICAN[match[0]], word.replace("sulph", "sulf"))
     return _PLURAL.sub(lambda match: "y" if match[0] == "ies" else "", word)
 
 

@@ -1,9 +1,10 @@
 """Abbreviations that a document defines, found as by Schwartz and Hearst (2003)."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 _IN_BRACKETS = re.compile(r"[(\[]\s?([^\W_][\w+/.-]{0,11}(?: \w{1,4})?)\s?[)\];,]")
 _LONG_IN_BRACKETS = re.compile(r"(?<![\w-])([A-Z][A-Z\d-]{1,7}) \(([^()\n]{6,80})\)")
@@ -33,6 +34,22 @@ def find_definitions(doc: Doc, text: str) -> dict[str, str]:
     return {short.removesuffix("s"): long for short, long in found.items() if short[2:]} | found
 
 
+def appositions(spans: Sequence[Span], text: str) -> dict[str, str]:
+    """A guess: a code in brackets after a span of its label names the same thing."""
+    found: dict[str, str] = {}
+    for long, short in pairwise(spans):
+        between, code = (
+            text[long.end_char : short.start_char],
+            text[short.start_char : short.end_char],
+        )
+        is_code = len(code) <= 10 and sum(map(str.isupper, code)) > 1
+        if is_code and long.label == short.label and between.strip() in ("(", "["):
+            name = text[long.start_char : long.end_char]
+            if len(name) > len(code):
+                found.setdefault(code, name)
+    return found
+
+
 def _long_form(short: str, before: str) -> str | None:
     """The fewest words at the end of `before` that hold the short form's letters in order."""
     if short.islower() and len(short) > 4 or not any(map(str.isalpha, short)):
@@ -54,7 +71,11 @@ def _long_form(short: str, before: str) -> str | None:
         if position < 0:
             return None
     long_form = candidate[candidate.rfind(" ", 0, position + 1) + 1 :]
-    return long_form if len(long_form) > len(short) + 2 and short not in long_form.split() else None
+    words = long_form.split()
+    is_tight = sum(len(word) > 4 for word in words) <= len(letters)
+    return (
+        long_form if is_tight and len(long_form) > len(short) + 2 and short not in words else None
+    )
 
 
 def expand(mention: str, definitions: Mapping[str, str]) -> str:

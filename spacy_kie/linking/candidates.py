@@ -82,7 +82,7 @@ class CandidateFinder:
             if whole := self._spelt_out(mention, found):
                 return [whole]
             if self._strict and _CONJUNCTION.search(mention.text):  # half of it is no link
-                found = [a for a in found if not any({*a.words}.isdisjoint(b.words) for b in found)]
+                return [a for a in found if not any({*a.words}.isdisjoint(b.words) for b in found)]
         if self._strict and found and head_word(mention.text) in found[0].words:
             return found
         if found and MODIFIERS.issuperset(found[0].difference.dropped):

@@ -16,7 +16,7 @@ PRIOR_WEIGHTS = {
     "log_routes": 0.2,  # how many of the concept's aliases were found
     "coverage": 4.0,  # of the mention's words, by their rarity
     "coverage_gap": -2.0,  # to the best candidate's
-    "cosine": 0.0,  # of trigrams, where they found the alias
+    "cosine": 6.0,  # of trigrams, where they found the alias
     "dropped_modifiers": 0.0,
     "dropped_others": -0.3,
     "dropped_head": -2.0,
