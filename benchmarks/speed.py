@@ -16,7 +16,7 @@ from common import OURS, PEER, dev_records, seconds
 from spacy_kie.formats.jsonl import format_line
 from spacy_kie.outputs.table import format_table
 
-ROUNDS = 5
+ROUNDS = 3
 NOTE_LENGTH = 700  # characters; shorter records are single sentences
 
 # The peak is read from the kernel: a child's `ru_maxrss` would include this process's.

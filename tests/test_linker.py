@@ -62,6 +62,8 @@ def links(nlp, marked):
         ("pneumonia mimic", "", None),
         ("borderline diabetes", "", None),
         ("anemia/pneumonia", "", None),
+        ("hip and knee pain", "", None),
+        ("left and right knee pain", "X:knee", True),
         ("lymphoma", "", None),
         ("zorvastatin", "", None),
         ("zorvalimab infusion", "", None),

@@ -1,6 +1,5 @@
 """Find the concepts that a mention may name: exactly, respelt, backed off, or by trigrams."""
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,7 +8,15 @@ from ..kb.names import IS_ABBREVIATION, IS_WEAK, NO_CONCEPT, Match
 from ..kb.store import Store
 from ..kb.words import HASH_MASK, bag_hash, hash_string, name_words
 from .evidence import Candidate, Describer, Found, Query
-from .meaning import MODIFIERS, Difference, changes_meaning, difference, head_word, is_guess
+from .meaning import (
+    MODIFIERS,
+    Difference,
+    changes_meaning,
+    conjuncts,
+    difference,
+    head_word,
+    is_guess,
+)
 from .site_aliases import ANY_LABEL, SiteAliases
 from .spelling import respell
 
@@ -17,7 +24,6 @@ MAX_WORDS = 24  # a longer span is no name
 _ANY_SUBSET = 5  # of more words than this, only unbroken runs are tried
 _N_BACKED_OFF, _MIN_COSINE = 5, 0.6
 _N_SIMILAR = {True: 4, False: 30}  # by strictness
-_CONJUNCTION = re.compile(r"(?i)\s(?:and|or|&)\s|[a-z]{3}/[a-z]{3}")
 _SAME = Difference((), (), 0)
 
 
@@ -81,8 +87,8 @@ class CandidateFinder:
         if found and not MODIFIERS.issuperset(found[0].difference.dropped):
             if whole := self._spelt_out(mention, found):
                 return [whole]
-            if self._strict and _CONJUNCTION.search(mention.text):  # half of it is no link
-                return [a for a in found if not any({*a.words}.isdisjoint(b.words) for b in found)]
+            if self._strict and (pairs := conjuncts(mention.text)):  # half of it is no link
+                return [f for f in found if all((a in f.words) == (b in f.words) for a, b in pairs)]
         if self._strict and found and head_word(mention.text) in found[0].words:
             return found
         if found and MODIFIERS.issuperset(found[0].difference.dropped):

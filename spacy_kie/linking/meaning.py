@@ -42,6 +42,9 @@ _POLYSEMOUS = frozenset("depression cold tension hypo hyper".split())
 _PREPOSITIONS = re.compile(
     r"(?i)\s(?:of|in|on|at|to|with|without|for|from|over|under|around|during|after|by|into)\s"
 )
+_CONJUNCTS = re.compile(
+    r"(?i)\b(\w+),?(?:\s+(?:and|or|&|and/or)\s+|(?<=[a-z]{3})/(?=[a-z]{3}))(?=(\w+))"
+)
 _CONTRASTS = frozenset(
     name_words(
         """left right upper lower anterior posterior medial lateral acute chronic benign malignant
@@ -117,6 +120,12 @@ def changes_meaning(mention: Sequence[str], name: Sequence[str]) -> bool:
             if is_prefixed and word[:5] not in whole:
                 return True
     return False
+
+
+def conjuncts(mention: str) -> list[tuple[str, str]]:
+    """The words on either side of each *and*, *or* and slash, unless they only give a side."""
+    pairs = ((name_words(a), name_words(b)) for a, b in _CONJUNCTS.findall(mention))
+    return [(a[-1], b[0]) for a, b in pairs if a and b and not {a[-1], b[0]} <= MODIFIERS]
 
 
 def is_guess(differing: Difference) -> bool:
