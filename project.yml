@@ -7,7 +7,7 @@ vars:
   train: "training/corpus/train.jsonl"
   dev: "training/corpus/dev.jsonl"
   graph: "--edges training/edges.tsv --semantic-network assets/umls-semantic-network"
-  embedding: "--model DistMult"
+  embedding: "--model ComplEx"
   gpu: -1
 
 directories: ["assets", "training", "metrics", "packages"]

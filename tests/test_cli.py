@@ -104,7 +104,7 @@ def test_a_mistake_gets_one_line_and_changes_nothing(kie, tmp_path, command, adv
     ("name", "content", "advice"),
     [
         ("a.txt", NOTE.replace("é", "e").encode("utf-16-le"), "--encoding"),
-        ("a.txt.gz", gzip.compress(NOTE.encode())[:12] + b"\xff" * 40, "gzip"),
+        ("a.txt.gz", gzip.compress(NOTE.encode(), mtime=0)[:10] + b"\xff" * 40, "gzip"),
         ("a.json", json.dumps({"id": 1, "text": NOTE}, indent=1).encode(), "one object a line"),
     ],
 )

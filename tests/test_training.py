@@ -181,11 +181,16 @@ def test_the_distance_covers_all_but_the_farthest_relations(tmp_path):
 
 
 @pytest.mark.parametrize("trained", ["clinical"], indirect=True)
-def test_fine_tuning_learns_a_correction(trained, tmp_path):
+def test_fine_tuning_learns_a_correction(trained, tmp_path, small_base):
+    source = spacy.load(trained)
+    source.add_pipe("kie_linker", config={"kb_path": str(small_base)}, before="kie_relations")
+    source.to_disk(tmp_path / "source")
     corrected = [record("No [fever|PROBLEM], but a [dry\ncough|PROBLEM absent]."), TINY_CORPUS[0]]
     path = str(write_records(tmp_path / "corrected.jsonl", corrected))
-    overrides = {"paths.train": path, "paths.dev": path, "paths.source": str(trained)}
+    overrides = {"paths.train": path, "paths.dev": path, "paths.source": str(tmp_path / "source")}
     overrides |= {"training.max_steps": 50, "training.optimizer.learn_rate": 0.01}
     train(ROOT / "configs/finetune.cfg", tmp_path, overrides=overrides)
     assert list(Evaluation(spacy.load(trained), corrected).errors())
-    assert not list(Evaluation(spacy.load(tmp_path / "model-last"), corrected).errors())
+    tuned = spacy.load(tmp_path / "model-last")
+    assert not list(Evaluation(tuned, corrected).errors())
+    assert tuned(TEXTS[0]).ents[-1].kb_id_ == "X:pain"

@@ -52,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--models", nargs="+", help="default: TransE DistMult ComplEx ConvE ConvKB")
     add("--held-out", type=_positive, default=500, help="pairs of concepts in dev, and in test")
     add("-o", "--output", type=Path, help="write the scores as JSON")
-    commands[embed].add_argument("--model", default="DistMult", help="TransE, DistMult or ComplEx")
+    commands[embed].add_argument("--model", default="ComplEx", help="TransE, DistMult or ComplEx")
 
 
 def _codes(text: str) -> list[str]:
