@@ -25,7 +25,9 @@ def words_a_second(nlp: Language, records: list[Record]) -> float:
 def main() -> None:
     records = dev_records(__doc__)  # only timed: these models are thrown away
     pipelines = {
-        path: spacy.util.load_model_from_config(spacy.util.load_config(path), auto_fill=True)
+        path: spacy.util.load_model_from_config(
+            spacy.util.load_config(path, interpolate=True), auto_fill=True
+        )
         for path in ("configs/clinical.cfg", "configs/cnn.cfg")
     }
     pipelines["spaCy's ner"] = spacy.blank("en")
