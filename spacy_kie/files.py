@@ -1,6 +1,7 @@
 """Open users' text files, and write files whole or not at all."""
 
 import gzip
+import io
 import os
 import zlib
 from collections.abc import Iterator
@@ -10,6 +11,8 @@ from typing import IO, Any
 from uuid import uuid4
 
 from .errors import KieError
+
+GZIP_ERRORS = (EOFError, gzip.BadGzipFile, zlib.error)
 
 
 def suffix_of(path: Path) -> str:
@@ -24,8 +27,10 @@ def open_bytes(path: Path) -> IO[bytes]:
 @contextmanager
 def open_text(path: Path, encoding: str = "utf-8-sig") -> Iterator[IO[str]]:
     """Open a user's file with its line ends as they are, so that offsets hold."""
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    with decoding(str(path), encoding), opener(path, "rt", encoding=encoding, newline="") as file:
+    with (
+        decoding(str(path), encoding),
+        io.TextIOWrapper(open_bytes(path), encoding, newline="") as file,
+    ):
         yield file
 
 
@@ -38,7 +43,7 @@ def decoding(name: str, encoding: str) -> Iterator[None]:
         shown = encoding.removesuffix("-sig")
         advice = "save it as that, or name its encoding with --encoding"
         raise KieError(f"{name} is not {shown} text: {advice}.") from None
-    except (EOFError, gzip.BadGzipFile, zlib.error):
+    except GZIP_ERRORS:
         raise KieError(f"{name} is not a whole gzip file.") from None
 
 

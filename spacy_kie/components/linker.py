@@ -201,7 +201,7 @@ class Linker(TrainablePipe):
         spans = [get_spans(reference, self.spans_key) for reference in references]
         for (doc, span, options), start in zip(questions, starts, strict=True):
             if gold := spans[doc][span].kb_id_:
-                right = {row for id in gold.split("|") for row in self.kb.store.find(id)}
+                right = self.kb.store.find_any(gold)
                 is_right = np.array([c.concept in right for c in options.candidates])
                 own = slice(start, start + len(is_right))
                 if gold != NO_LINK and not is_right.any() and not self._strict:

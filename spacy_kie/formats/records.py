@@ -79,7 +79,7 @@ def _mention(entity: dict[str, Any], text: str) -> Mention:
     return Mention(start, start + len(covered.strip()), entity["label"])
 
 
-def _gold_link(entity: dict[str, Any]) -> str:
+def gold_link(entity: dict[str, Any]) -> str:
     """An id; NO_LINK for a `concept` of null; nothing where the entity has no such field."""
     concept = entity.get("concept", "")
     id = concept.get("id") if isinstance(concept, dict) else concept
@@ -107,7 +107,7 @@ def annotated_doc(record: Record, tokens: Doc, spans_key: str | None = None) -> 
             "Name a span group in `spans_key`."
         )
     doc = _split_at(tokens, {offset for mention in mentions for offset in mention[:2]})
-    ids = dict(zip(mentions, map(_gold_link, record["entities"]), strict=True))
+    ids = dict(zip(mentions, map(gold_link, record["entities"]), strict=True))
     set_spans(doc, spans_key, filter(None, (m.span(doc, ids[m]) for m in ordered)))
     for mention, entity in zip(mentions, record["entities"], strict=True):
         values = _DEFAULTS | {k: v for k, v in entity.items() if k not in _NOT_ATTRIBUTES}

@@ -12,7 +12,7 @@ from rapidfuzz.distance import OSA
 
 from .arrays import ArrayFile, Arrays, HashIndex, Lists, Strings
 from .entries import Alias
-from .words import bag_hash, deletions, hash_string, is_abbreviation, name_words
+from .words import bag_hash, deletions, hash_string, is_abbreviation, name_hash, name_words
 
 if TYPE_CHECKING:
     from .trigrams import TrigramIndex
@@ -106,6 +106,11 @@ class NameIndex:
     def exact(self, bag: int) -> Sequence[int]:
         """The rows of the aliases whose words have this `bag_hash`."""
         return self._bags[bag]
+
+    def concepts(self, name: str) -> list[int]:
+        """The concepts that have just this name."""
+        owners = (self._concepts[row] for row in self.exact(name_hash(name)))
+        return [concept for concept in owners if concept != NO_CONCEPT]
 
     def _count(self, word: str) -> int:
         return sum(self._word_counts[hash_string(word)])

@@ -44,6 +44,10 @@ class Store:
             rows = [row for row in rows if self.ids[row] == id] or rows
         return self.find(f"UMLS:{id}") if not rows and re.fullmatch(r"C\d{7}", id) else rows
 
+    def find_any(self, ids: str) -> set[int]:
+        """The concepts of gold ids that are joined by `|`."""
+        return {row for id in ids.split("|") for row in self.find(id)}
+
     def rows(self, id: str) -> list[int]:
         if not (rows := self.find(id)):
             raise UnknownConceptError(

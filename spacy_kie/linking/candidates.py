@@ -84,15 +84,15 @@ class CandidateFinder:
 
     def _inexact(self, mention: Query) -> list[Found]:
         found = self._backed_off(mention)
-        if found and not MODIFIERS.issuperset(found[0].difference.dropped):
+        if found:
+            if MODIFIERS.issuperset(found[0].difference.dropped):
+                return found
             if whole := self._spelt_out(mention, found):
                 return [whole]
             if self._strict and (pairs := conjuncts(mention.text)):  # half of it is no link
                 return [f for f in found if all((a in f.words) == (b in f.words) for a, b in pairs)]
-        if self._strict and found and head_word(mention.text) in found[0].words:
-            return found
-        if found and MODIFIERS.issuperset(found[0].difference.dropped):
-            return found
+            if self._strict and head_word(mention.text) in found[0].words:
+                return found
         seen: dict[int, int | None] = {bag_hash(f.words): place for place, f in enumerate(found)}
         similar = self._index.trigrams.search(" ".join(mention.words), _N_SIMILAR[self._strict])
         for cosine, row in similar:
@@ -129,14 +129,18 @@ class CandidateFinder:
     def _backed_off(self, mention: Query) -> list[Found]:
         words, found = mention.words, list[Found]()
         for mask, bag in _subsets(list(map(hash_string, words))):
-            if (self._index.exact(bag) or bag in self._site) and len(found) < _N_BACKED_OFF:
+            if self._index.exact(bag) or bag in self._site:
                 kept = [word for index, word in enumerate(words) if mask >> index & 1]
                 dropped = tuple(word for index, word in enumerate(words) if not mask >> index & 1)
                 if not (MODIFIERS.issuperset(kept) or changes_meaning(words, kept)):
                     found.append(
                         Found(self._matches(bag, mention), kept, Difference(dropped, (), 0))
                     )
-                    if MODIFIERS.issuperset(dropped) and len(found) == 1:
+                    if (
+                        len(found) == _N_BACKED_OFF
+                        or len(found) == 1
+                        and MODIFIERS.issuperset(dropped)
+                    ):
                         break
         return found
 

@@ -1,7 +1,6 @@
 """What the rest of a document says for each of a mention's candidates."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from math import sqrt
@@ -37,7 +36,7 @@ class Cues:
 class Context:
     def __init__(self, doc: Doc, all_options: Sequence[Options], cues: Cues):
         self._doc, self._cues = doc, cues
-        self._certain = Counter(o.candidates[0].concept for o in all_options if _is_certain(o))
+        self._certain = {o.candidates[0].concept for o in all_options if _is_certain(o)}
 
     @cached_property
     def _words(self) -> list[int]:

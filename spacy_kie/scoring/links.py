@@ -7,17 +7,10 @@ from ..annotations import NO_LINK
 from ..kb.knowledge_base import KnowledgeBase
 
 
-def is_right(gold: str, predicted: str, kb: KnowledgeBase) -> bool:
-    """Gold may be a cross-reference, or several ids joined by `|`, any of which is right."""
-    if not predicted:
-        return gold == NO_LINK
-    return any(kb[predicted].row in kb.store.find(id) for id in gold.split("|"))
-
-
 def score_links(pairs: Sequence[tuple[str, str]], kb: KnowledgeBase) -> dict[str, Any]:
     """Each pair is a span's gold id, empty if it is not known, and its predicted one."""
     known = [(gold, predicted) for gold, predicted in pairs if gold]
-    n_right = sum(bool(predicted) and is_right(gold, predicted, kb) for gold, predicted in known)
+    n_right = sum(kb[id].row in kb.store.find_any(gold) for gold, id in known if id)
     n_linked = sum(bool(predicted) for _, predicted in known)
     n_gold = sum(gold != NO_LINK for gold, _ in known)
     return {

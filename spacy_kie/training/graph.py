@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import KieError
-from ..formats.records import read_records
+from ..formats.records import gold_link, read_records
 from ..kb.entries import IS_A, Edge
 from ..kb.knowledge_base import KnowledgeBase
 from ..kb.semantic_types import GROUP_OF
 from ..kb.sources.lines import fault, source_lines
-from ..kb.words import name_hash
 from ..tables import read_table
 
 HAS_TYPE, IN_GROUP = "has_type", "in_group"
@@ -30,11 +29,10 @@ def corpus_concepts(kb: KnowledgeBase, records: Path) -> set[str]:
     for record in read_records(records):
         for entity in record["entities"]:
             if "concept" not in entity:
-                bag = name_hash(record["text"][entity["start"] : entity["end"]])
-                rows.update(store.index.match(row).concept for row in store.index.exact(bag))
-            elif concept := entity["concept"]:
-                rows.update(store.find(concept["id"] if isinstance(concept, dict) else concept))
-    if not (ids := {store.ids[row] for row in rows if row >= 0}):
+                rows.update(store.index.concepts(record["text"][entity["start"] : entity["end"]]))
+            elif entity["concept"]:
+                rows.update(store.find(gold_link(entity)))
+    if not (ids := {store.ids[row] for row in rows}):
         raise KieError(f"No entity of {records} is a concept of this knowledge base.")
     return ids
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..files import open_text, replacing
+from ..kb.concept import Concept
 from ..kb.entries import Edge
 from ..kb.knowledge_base import KnowledgeBase
-from ..kb.words import name_hash
 
 _DRUG_IDS = {
     "MESH_DESCRIPTOR_UI": "MESH",
@@ -25,10 +25,8 @@ def _rows(path: Path) -> Iterator[dict[str, str]]:
 
 def _concept(kb: KnowledgeBase, group: str, name: str, *ids: str) -> str | None:
     """By the first id that the base knows or, failing those, by an exact name."""
-    index = kb.store.index
-    rows = [row for id in ids for row in kb.store.find(id)]
-    rows += [index.match(row).concept for row in index.exact(name_hash(name))]
-    found = (kb[kb.store.ids[row]] for row in rows if row >= 0)
+    rows = [row for id in ids for row in kb.store.find(id)] + kb.store.index.concepts(name)
+    found = (Concept(kb.store, row) for row in rows)
     return next((concept.id for concept in found if group in concept.groups), None)
 
 

@@ -1,13 +1,11 @@
 """Read a source line by line, so that a fault can be named by its file and line."""
 
-import gzip
 import re
-import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ...errors import KieError
-from ...files import open_bytes
+from ...files import GZIP_ERRORS, open_bytes
 
 
 def find_parts(folder: Path, name: str) -> list[Path]:
@@ -38,7 +36,7 @@ def source_lines(parts: Sequence[Path]) -> Iterator[tuple[Path, int, str]]:
                         yield path, number, text
         except UnicodeError:
             raise fault(path, number, "this is not UTF-8 text") from None
-        except (EOFError, gzip.BadGzipFile, zlib.error):
+        except GZIP_ERRORS:
             raise fault(path, number + 1, "the gzip file is cut short or damaged") from None
     if rest:
         raise fault(parts[-1], 1, "the file is empty, and the part before it ends in mid-line")

@@ -1,13 +1,11 @@
 """MeSH in NLM's XML: descriptors, supplementary records and pharmacological actions."""
 
-import gzip
-import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, iterparse
 
 from ...errors import KieError
-from ...files import open_bytes
+from ...files import GZIP_ERRORS, open_bytes
 from ..entries import IS_A, Alias, Edge, Entry, Item
 from ..semantic_types import types_of_trees
 from .lines import fault
@@ -68,7 +66,7 @@ def _records(path: Path) -> Iterable[Element]:
                     element.clear()
     except ParseError as error:
         raise fault(path, error.position[0], "the XML is cut short or malformed") from None
-    except (EOFError, gzip.BadGzipFile, zlib.error):
+    except GZIP_ERRORS:
         raise KieError(f"{path} is not a whole gzip file.") from None
 
 
