@@ -13,14 +13,12 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc, Span
 
 from .errors import KieError
+from .triples import NOT_FACTS, TRIPLE_SPANS_KEY, Source, Triple, store_triples, stored_triples
 
 RELATIONS_KEY = "kie.relations.v1"
 SECTIONS_KEY = "kie.sections.v1"
 BASE_KEY = "kie.kb.v1"
 _DENIED_OF_RELATIVE = "kie.denied_of_relative"
-
-# An end with one of these keeps a relation from being a fact. The first that applies wins.
-NOT_FACTS = ("other_person", "absent", "hypothetical", "possible")
 
 
 NO_LINK = "NIL"  # as a gold id: no concept fits
@@ -262,6 +260,15 @@ def _set_relations(doc: Doc, relations: Iterable[Relation]) -> None:
     )
 
 
+def _get_triples(doc: Doc) -> list[Triple]:
+    source = Source(doc, partial(get_spans, doc, doc.user_data.get(TRIPLE_SPANS_KEY)))
+    return [Triple.of(stored, source) for stored in stored_triples(doc) or ()]
+
+
+def _set_triples(doc: Doc, triples: Iterable[Triple]) -> None:
+    store_triples(doc, [triple.stored for triple in triples])
+
+
 def _negated(span: Span) -> bool | None:
     assertion = span._.assertion
     if assertion == "other_person":
@@ -298,6 +305,7 @@ def _register() -> None:
     # scispaCy's linker registers this too, and keeps its value in the same place.
     Span.set_extension("kb_ents", getter=_kb_ents, setter=partial(_store, "kb_ents"), force=True)
     Doc.set_extension("relations", getter=_get_relations, setter=_set_relations, force=True)
+    Doc.set_extension("triples", getter=_get_triples, setter=_set_triples, force=True)
 
 
 _register()

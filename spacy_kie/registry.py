@@ -14,14 +14,19 @@ from thinc.api import Model
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _LISTENER = {"@architectures": "kie.EncoderListener.v1"}
+_TRIPLES_SCORER = {"@scorers": "kie.triples_scorer.v1"}
 _SPAN_READER = {"@architectures": "kie.SpanReader.v1", "tok2vec": _LISTENER}
 
 
-@Language.factory("kie_sections", default_config={"headings": {}}, assigns=["token.is_sent_start"])
-def make_sections(nlp: Language, name: str, headings: dict[str, list[str]]) -> Any:
+@Language.factory(
+    "kie_sections", default_config={"headings": {}, "prose": False}, assigns=["token.is_sent_start"]
+)
+def make_sections(
+    nlp: Language, name: str, headings: dict[str, list[str]], prose: bool = False
+) -> Any:
     from .components.sections import Sectioniser
 
-    return Sectioniser(headings)
+    return Sectioniser(headings, prose)
 
 
 @Language.factory("kie_encoder", default_config={"model": {"@architectures": "kie.Encoder.v1"}})
@@ -119,6 +124,85 @@ def make_relations(
 
 
 @Language.factory(
+    "kie_openie",
+    default_config={
+        "model": {"@architectures": "kie.TupleReader.v1", "tok2vec": _LISTENER},
+        "spans_key": None,
+        "threshold": 0.0,
+        "triples_key": None,
+        "scorer": _TRIPLES_SCORER,
+    },
+    default_score_weights={"triples_f": 1.0},
+)
+def make_openie(
+    nlp: Language,
+    name: str,
+    model: Model,
+    spans_key: str | None,
+    threshold: float,
+    triples_key: str | None,
+    scorer: Callable | None,
+) -> Any:
+    from .components.openie import OpenExtractor
+
+    return OpenExtractor(nlp.vocab, model, name, spans_key, scorer, threshold, triples_key)
+
+
+@Language.factory("kie_openie_rules", default_config={"rules": "clauses", "triples_key": None})
+def make_openie_rules(nlp: Language, name: str, rules: str, triples_key: str | None) -> Any:
+    from .components.triple_finders import RuleExtractor
+
+    return RuleExtractor(rules, triples_key)
+
+
+@Language.factory("kie_openie_file", default_config={"triples_key": None})
+def make_openie_file(nlp: Language, name: str, path: str | Path, triples_key: str | None) -> Any:
+    from .components.triple_finders import OutsideSystem
+    from .formats.carb import read_output
+
+    return OutsideSystem(read_output(Path(path)), triples_key)
+
+
+@Language.factory("kie_openie_vote", default_config={"per_tuple": True, "triples_key": None})
+def make_openie_vote(
+    nlp: Language, name: str, systems: list[str], per_tuple: bool, triples_key: str | None
+) -> Any:
+    from .components.triple_finders import MajorityVote
+
+    return MajorityVote(systems, per_tuple, triples_key)
+
+
+@Language.factory(
+    "kie_openie_ensemble",
+    default_config={
+        "model": {
+            "@architectures": "kie.RoleTagger.v1",
+            "tok2vec": {"@architectures": "kie.WordVectors.v1"},
+        },
+        "per_tuple": True,
+        "beam_width": 0,
+        "triples_key": None,
+        "scorer": _TRIPLES_SCORER,
+    },
+    default_score_weights={"triples_f": 1.0},
+)
+def make_openie_ensemble(
+    nlp: Language,
+    name: str,
+    model: Model,
+    systems: list[str],
+    per_tuple: bool,
+    beam_width: int,
+    triples_key: str | None,
+    scorer: Callable | None,
+) -> Any:
+    from .components.ensemble import SupervisedEnsemble
+
+    shared = (nlp.vocab, model, name, scorer, triples_key)
+    return SupervisedEnsemble(*shared, systems, per_tuple, beam_width)
+
+
+@Language.factory(
     "kie_linker",
     default_config={
         "model": {"@architectures": "kie.Ranker.v1"},
@@ -212,6 +296,33 @@ def make_span_reader(
     return _torch_head(tok2vec, "SpanReader", dropout=dropout, **widths)
 
 
+@registry.architectures("kie.TupleReader.v1")
+def make_tuple_reader(
+    tok2vec: Model, reader_width: int = 192, depth: int = 2, dropout: float = 0.1
+) -> Model:
+    sizes = {"reader_width": reader_width, "depth": depth}
+    return _torch_head(tok2vec, "TupleReader", dropout=dropout, **sizes)
+
+
+@registry.architectures("kie.RoleTagger.v1")
+def make_role_tagger(
+    tok2vec: Model,
+    words: bool = True,
+    syntax: bool = True,
+    neighbours: bool = True,
+    word_dropout: float = 0.1,
+) -> Model:
+    inputs = {"words": words, "syntax": syntax, "neighbours": neighbours}
+    return _torch_head(tok2vec, "RoleTagger", word_dropout=word_dropout, **inputs)
+
+
+@registry.architectures("kie.WordVectors.v1")
+def make_word_vectors() -> Model:
+    from .models.word_vectors import build_word_vectors
+
+    return build_word_vectors()
+
+
 @registry.architectures("kie.Ranker.v1")
 def make_ranker(hidden_width: int = 32) -> Model:
     from .linking.features import PRIOR_WEIGHTS
@@ -257,6 +368,13 @@ def make_relations_scorer() -> Callable:
     return score_relations
 
 
+@registry.scorers("kie.triples_scorer.v1")
+def make_triples_scorer() -> Callable:
+    from .scoring.triples import score_triples
+
+    return score_triples
+
+
 @registry.scorers("kie.links_scorer.v1")
 def make_links_scorer() -> Callable:
     from .scoring.links import score_links
@@ -272,7 +390,11 @@ def make_records_reader(
     shuffle: bool = False,
     augment: dict[str, float] | None = None,
     having: str | None = None,
+    limit: int = 0,
+    annotate: list[str] | None = None,
 ) -> Callable:
     from .training.reader import RecordCorpus
 
-    return RecordCorpus(path, spans_key, sentences, shuffle, augment or {}, having)
+    return RecordCorpus(
+        path, spans_key, sentences, shuffle, augment or {}, having, limit, annotate or []
+    )

@@ -98,3 +98,15 @@ def mirror():
     if "KIE_MIRROR" not in os.environ:
         pytest.skip("needs the public data sets: set KIE_MIRROR")
     return Path(os.environ["KIE_MIRROR"])
+
+
+@pytest.fixture
+def parsing():
+    """en_core_web_sm with the three rule extractors, each storing its triples under its name."""
+    if not spacy.util.is_package("en_core_web_sm"):
+        pytest.skip("en_core_web_sm is not installed; PyPI does not carry it")
+    nlp = spacy.load("en_core_web_sm", exclude=["ner"])
+    nlp.add_pipe("kie_sections")
+    for rules in ("clauses", "paths", "phrases"):
+        nlp.add_pipe("kie_openie_rules", rules, config={"rules": rules, "triples_key": rules})
+    return nlp

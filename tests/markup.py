@@ -31,3 +31,40 @@ TINY_CORPUS = [
     record("[Anemia|PROBLEM] due to an [ulcer|PROBLEM].", (0, "PIP", 1)),
     record("She walked home."),
 ]
+
+
+def with_triples(text, *lines):
+    """Triples as `subject | relation | object | extra | C: context | NEG`."""
+    triples = []
+    for line in lines:
+        subject, relation, object, *rest = (part.strip() for part in line.split("|"))
+        triple = {"subject": subject, "relation": relation, "object": object}
+        triple["extras"] = [part for part in rest if part != "NEG" and part[:2] != "C:"]
+        triple["context"] = next((part[3:] for part in rest if part[:2] == "C:"), None)
+        triples.append(triple | {"negated": "NEG" in rest})
+    return {"id": text[:12], "text": text, "entities": [], "relations": [], "triples": triples}
+
+
+def triple_lines(doc):
+    """The same form, of what a pipeline found."""
+    lines = []
+    for triple in doc._.triples:
+        parts = [part.text for part in (triple.subject, triple.relation, triple.object)]
+        parts += [extra.text for extra in triple.extras]
+        parts += [f"C: {triple.context.text}"] if triple.context else []
+        lines.append(" ".join(" | ".join(parts + ["NEG"] * triple.negated).split()))
+    return lines
+
+
+TINY_TRIPLES = {
+    "She denies fever, chills or nausea.": [
+        f"She | denies | {symptom} | NEG" for symptom in ("fever", "chills", "nausea")
+    ],
+    "Boyer, a chemist, was born in\nUtah in 1918.": [
+        "Boyer | is | a chemist",
+        "Boyer | was born in | Utah | in 1918",
+    ],
+    "If it rains, the roof leaks.": ["the roof | leaks | | C: If it rains"],
+    "Mayor Lee resigned.": ["Lee | is | Mayor", "Lee | resigned |"],
+    "Results": [],
+}

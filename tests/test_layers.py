@@ -2,7 +2,7 @@ import re
 
 from conftest import ROOT
 
-LAYERS = "errors files tables annotations text kb linking models runtime components"
+LAYERS = "errors files tables triples annotations text openie kb linking models runtime components"
 LAYERS += " formats scoring outputs training pipelines registry cli __main__"
 
 

@@ -21,7 +21,7 @@ from spacy_kie.formats.records import read_records
 from spacy_kie.kb.sources.lexicon import TABLES
 from spacy_kie.pipelines.blueprint import find_blueprint
 from spacy_kie.training.assets import digest, fetch_assets
-from spacy_kie.training.clinical_corpus import join_corpus
+from spacy_kie.training.corpus import join_corpus
 
 CORPUS = ROOT / "corpus/clinical"
 

@@ -58,7 +58,10 @@ def load_pipeline(name: str, kb: Path | None = None, aliases: Path | None = None
     import spacy
 
     if not (spacy.util.is_package(name) or Path(name, "config.cfg").is_file()):
-        advice = "Run `kie install`" if name == DEFAULT_PIPELINE else "Check the name or path"
+        from ..pipelines.blueprint import shipped_blueprints
+
+        command = "kie install" if name == DEFAULT_PIPELINE else f"kie install {name}"
+        advice = f"Run `{command}`" if name in shipped_blueprints() else "Check the name or path"
         raise KieError(f"The pipeline {name} is not installed. {advice}.")
     settings = {"kb_path": kb, "aliases_path": aliases}
     config = {f"components.kie_linker.{key}": str(path) for key, path in settings.items() if path}

@@ -3,6 +3,7 @@
 import argparse
 import json
 from pathlib import Path
+from typing import Any
 
 from ..errors import KieError
 from .common import add_aliases, add_encoding, add_kb, load_pipeline, protect_inputs
@@ -10,7 +11,9 @@ from .common import add_aliases, add_encoding, add_kb, load_pipeline, protect_in
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", help="a pipeline's name or folder")
-    parser.add_argument("gold", type=Path, help="records: a JSON Lines file, or a folder of them")
+    parser.add_argument(
+        "gold", type=Path, help="records (a JSON Lines file or a folder of them), or a CaRB .tsv"
+    )
     parser.add_argument("--by", metavar="FIELD", help="also score each value of this record field")
     parser.add_argument("-o", "--output", type=Path, help="write the scores as JSON")
     parser.add_argument("--errors", type=Path, help="write all errors, with their text")
@@ -20,17 +23,44 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from ..files import replacing
-    from ..formats.jsonl import format_line
+    from ..files import replacing, suffix_of
+    from ..formats.carb import SUFFIXES
     from ..formats.records import read_records, record_files
-    from ..outputs.report import format_errors, format_groups, format_scores
-    from ..scoring.evaluation import Evaluation
 
     for output in (options.output, options.errors):
         protect_inputs(output, record_files(options.gold))
-    records = list(read_records(options.gold, options.encoding))
-    if not any(record["entities"] for record in records):
-        raise KieError(f'{options.gold} has no "entities" to score against.')
+    is_carb = suffix_of(options.gold) in SUFFIXES
+    records = [] if is_carb else list(read_records(options.gold, options.encoding))
+    if any(record["entities"] for record in records):
+        scores = _score_records(options, records)
+    else:
+        scores = _score_triples(options)
+    if options.output:
+        with replacing(options.output) as file:
+            json.dump(scores, file, indent=1)
+
+
+def _score_triples(options: argparse.Namespace) -> dict[str, Any]:
+    from ..formats.carb import gold_tuples
+    from ..outputs.report import format_triple_scores
+    from ..scoring.triples import score_texts
+
+    gold = gold_tuples(options.gold, options.encoding)
+    if not any(gold.values()):
+        raise KieError(f'{options.gold} has no "entities" or "triples" to score against.')
+    if options.by or options.errors:
+        raise KieError(f"--by and --errors need gold entities, which {options.gold} lacks.")
+    scores = score_texts(load_pipeline(options.model, options.kb, options.aliases), gold)
+    print(format_triple_scores(scores), end="")
+    return scores
+
+
+def _score_records(options: argparse.Namespace, records: list[dict[str, Any]]) -> dict[str, Any]:
+    from ..files import replacing
+    from ..formats.jsonl import format_line
+    from ..outputs.report import format_errors, format_groups, format_scores
+    from ..scoring.evaluation import Evaluation
+
     if options.by and not any(options.by in record for record in records):
         raise KieError(f"No record has the field {options.by!r} that --by names.")
     evaluation = Evaluation(load_pipeline(options.model, options.kb, options.aliases), records)
@@ -40,9 +70,7 @@ def run(options: argparse.Namespace) -> None:
         scores["groups"] = evaluation.scores_by(options.by)
         print(format_groups(options.by, scores["groups"]))
     print(format_errors(errors) if errors else "No errors.\n", end="")
-    if options.output:
-        with replacing(options.output) as file:
-            json.dump(scores, file, indent=1)
     if options.errors:
         with replacing(options.errors) as file:
             file.writelines(map(format_line, errors))
+    return scores

@@ -1,4 +1,4 @@
-"""Turn notes into records of entities and relations."""
+"""Turn notes into records of entities, relations and triples."""
 
 import argparse
 import io

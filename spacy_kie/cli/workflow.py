@@ -35,7 +35,7 @@ def run(options: argparse.Namespace) -> None:
         mirror = os.environ.get("KIE_MIRROR")
         fetch_assets(options.table, options.output, Path(mirror) if mirror else None)
     elif options.step == "corpus":
-        from ..training.clinical_corpus import join_corpus
+        from ..training.corpus import join_corpus
 
         join_corpus(options.labels, options.assets, options.output)
     elif options.step == "vocabularies":

@@ -19,7 +19,9 @@ from ..annotations import (
     store_relations,
 )
 from ..errors import KieError, check_format
+from ..triples import store_triples, stored_triples
 from .jsonl import read_objects
+from .triples import find_triple_fault, placed_triples, triple_fields
 
 FORMAT_VERSION = 1
 
@@ -70,6 +72,11 @@ def _find_fault(record: Record) -> str | None:
             return f'relation {index} needs whole numbers "head" and "tail", and a "label"'
         if not all(0 <= relation[end] < len(entities) for end in ("head", "tail")):
             return f"relation {index} points past the {len(entities)} entities"
+    if not isinstance(record.get("triples", []), list):
+        return '"triples" is a list'
+    for index, triple in enumerate(record.get("triples", ())):
+        if fault := find_triple_fault(triple, text):
+            return f"triple {index} {fault}"
     return None
 
 
@@ -123,6 +130,8 @@ def annotated_doc(record: Record, tokens: Doc, spans_key: str | None = None) -> 
             for r in record["relations"]
         ),
     )
+    if "triples" in record:
+        store_triples(doc, placed_triples(record))
     return doc
 
 
@@ -148,7 +157,7 @@ def to_record(doc: Doc, id: Any = None, spans_key: str | None = None) -> Record:
         )
         if BASE_KEY in doc.user_data:
             entities[-1]["concept"] = _concept(spans[mention])
-    return {
+    record = {
         "format": FORMAT_VERSION,
         "id": id,
         "text": text,
@@ -165,6 +174,12 @@ def to_record(doc: Doc, id: Any = None, spans_key: str | None = None) -> Record:
             for relation in relations
         ],
     }
+    if stored_triples(doc) is not None:
+        record["triples"] = [
+            triple_fields(triple, text, indices) | {"score": _rounded(triple.score)}
+            for triple in doc._.triples
+        ]
+    return record
 
 
 def _concept(span: Span) -> dict[str, Any] | None:

@@ -9,7 +9,7 @@ from thinc.api import Model, to_numpy
 
 from ..errors import KieError
 from ..text.layout import Ints
-from .backend import NOT_TRAINABLE, Backend, Feed, Floats
+from .backend import NOT_TRAINABLE, Backend, Backprop, Feed, Floats
 from .torch_backend import TorchBackend
 
 _EMPTY = np.zeros((0, 0), dtype=np.float32)
@@ -52,14 +52,20 @@ def initialize_head(model: Model, docs: Sequence[Doc], **sizes: int) -> None:
     backend.create(model.attrs["network"], {"width": width, **sizes, **model.attrs["settings"]})
 
 
-def _forward(
-    model: Any, inputs: tuple[Sequence[Doc], Sequence[Request]], is_train: bool
-) -> tuple[Floats, Callable]:
-    docs, requests = inputs
-    backend: Backend = model.shims[0]
-    by_doc, backprop_vectors = model.get_ref("tok2vec")(docs, is_train)
+def head_reader(model: Any, docs: Sequence[Doc]) -> Callable[[Sequence[Request]], Floats]:
+    """For a head whose next requests depend on its answers: the documents are encoded once."""
+    vectors = _joined(model.get_ref("tok2vec").predict(docs))
+    return lambda requests: _answer(model.shims[0], vectors, requests, is_train=False)[0]
+
+
+def _joined(by_doc: Sequence[Any]) -> Floats:
     arrays = [to_numpy(array) for array in by_doc if len(array)] or [_EMPTY]
-    vectors = arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+
+def _answer(
+    backend: Backend, vectors: Floats, requests: Sequence[Request], is_train: bool
+) -> tuple[Floats, list[Backprop]]:
     outputs, callbacks = [], []
     for start in range(0, len(requests), _REQUESTS_AT_ONCE):
         feeds = [
@@ -74,6 +80,16 @@ def _forward(
     scores = _EMPTY
     if requests:
         scores = np.concatenate(outputs)[np.argsort(np.concatenate([r.items for r in requests]))]
+    return scores, callbacks
+
+
+def _forward(
+    model: Any, inputs: tuple[Sequence[Doc], Sequence[Request]], is_train: bool
+) -> tuple[Floats, Callable]:
+    docs, requests = inputs
+    by_doc, backprop_vectors = model.get_ref("tok2vec")(docs, is_train)
+    vectors = _joined(by_doc)
+    scores, callbacks = _answer(model.shims[0], vectors, requests, is_train)
 
     def backprop(d_scores: Floats) -> Any:
         gradient = np.zeros_like(vectors)

@@ -12,6 +12,7 @@ from .head import Request
 
 _WORDS_IN_A_CALL = 1024
 _READER_BATCH = (4096, 600)  # steps in one call, and how many of them may be padding
+_SEQUENCE_BATCH = (1536, 200)
 _MAX_SPAN_WORDS = 100  # of a longer span, the reader sees the start
 
 
@@ -40,6 +41,13 @@ class Words:
 
     def sentence(self, words: Ints) -> Ints:
         return np.searchsorted(self.bounds, words, side="right") - 1
+
+    def sentence_bounds(self, word: int) -> list[int]:
+        after = self.bounds.searchsorted(word, side="right")
+        return self.bounds[after - 1 : after + 1].tolist()
+
+    def spelling(self, docs: Sequence[Doc]) -> list[str]:
+        return [word for part in map(Layout.spelling, self.layouts, docs) for word in part]
 
 
 def tagger_requests(words: Words) -> list[Request]:
@@ -78,4 +86,25 @@ def reader_requests(
         edges = np.concatenate([first[items].T, last[items].T]) - start
         arrays = (rows.reshape(read.shape), roles, length, np.ascontiguousarray(edges))
         requests.append(Request(words.tokens[distinct], arrays, items))
+    return requests
+
+
+def sequence_requests(
+    words: Words, sequences: Sequence[Ints], marks: Sequence[Ints], *of_items: Ints
+) -> list[Request]:
+    """Each item is a sequence of words, each with a row of marks. Each word gives a row."""
+    lengths = np.array([len(sequence) for sequence in sequences], dtype=np.int64)
+    if not len(lengths):
+        return []
+    firsts = np.cumsum(lengths) - lengths
+    all_words, all_marks = np.concatenate(sequences), np.concatenate(marks)
+    requests = []
+    for items in batches_by_length(lengths, *_SEQUENCE_BATCH):
+        length, steps = lengths[items], np.arange(lengths[items].max())[:, None]
+        places = firsts[items] + np.minimum(steps, length - 1)
+        distinct, rows = np.unique(all_words[places], return_inverse=True)
+        kept = np.flatnonzero(steps < length)
+        arrays = (rows.reshape(places.shape), all_marks[places], length, kept)
+        further = tuple(values[items] for values in of_items)
+        requests.append(Request(words.tokens[distinct], arrays + further, places.flat[kept]))
     return requests

@@ -18,9 +18,9 @@ def require_torch() -> None:
 
 def build_network(name: str, settings: Mapping[str, Any]) -> Any:
     require_torch()
-    from . import networks
+    from . import networks, tuple_networks
 
-    return getattr(networks, name)(**settings)
+    return (vars(networks) | vars(tuple_networks))[name](**settings)
 
 
 class TorchBackend(Backend):

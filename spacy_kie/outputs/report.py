@@ -30,12 +30,29 @@ def format_scores(scores: Mapping[str, Any]) -> str:
     if scores.get("links_coverage") is not None:
         row = ["micro", *(scores[f"links_{key}"] for key in ("p", "r", "f", "coverage"))]
         tables.append(format_table(("links, on gold spans", "P", "R", "F1", "share linked"), [row]))
+    if "triples_f" in scores:
+        tables.append(format_triple_scores(scores))
     if scores["not_current"]:
         tables.append(
             f"{scores['false_facts']} of {scores['not_current']} entities that are not current "
             "came out as current.\n"
         )
     return "\n".join(tables)
+
+
+def format_triple_scores(scores: Mapping[str, Any]) -> str:
+    rows = []
+    for title, prefix in (("CaRB", "triples"), ("CaRB one-to-one", "triples_one_to_one")):
+        rows.append(
+            [title, *(scores[f"{prefix}_all_{key}"] for key in "prf"), scores[f"{prefix}_auc"]]
+        )
+        best = f"  from the best threshold, {scores[f'{prefix}_threshold']:.2f}"
+        rows.append([best, *(scores[f"{prefix}_{key}"] for key in "prf"), ""])
+    for name in ("whole", "subject_words", "relation_words", "object_words"):
+        rows.append(
+            [name.replace("_", " "), *(scores[f"triples_{name}_{key}"] for key in "prf"), ""]
+        )
+    return format_table(("triples", "P", "R", "F1", "AUC"), rows)
 
 
 def format_groups(field: str, groups: Mapping[str, Mapping[str, Any]]) -> str:
@@ -46,6 +63,8 @@ def format_groups(field: str, groups: Mapping[str, Mapping[str, Any]]) -> str:
         if is_micro or prefix.startswith("gold_"):
             key = f"{prefix}_f" if is_micro else f"{prefix}_macro_f"
             rows.append([_title(prefix), *(scores[key] for scores in groups.values())])
+    if any("triples_f" in scores for scores in groups.values()):
+        rows.append(["triples", *(scores.get("triples_all_f") for scores in groups.values())])
     return format_table((f"F1 by {field}", *groups), rows)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..formats.records import Record
+from ..triples import NOT_FACTS
 
 _MAX_CELL = 48
 
@@ -29,8 +30,7 @@ def _concept_cell(concept: dict[str, Any] | None) -> str | None:
     return f"{concept['name']} ({concept['id']}{', backed off' if concept['backed_off'] else ''})"
 
 
-def format_record(record: Record) -> str:
-    entities = record["entities"]
+def _entity_table(entities: Sequence[Record]) -> str:
     columns = ("text", "label", "assertion", "status", "section")
     rows = [[entity[column] for column in columns] for entity in entities]
     for row, entity in zip(rows, entities, strict=True):
@@ -38,20 +38,33 @@ def format_record(record: Record) -> str:
             row[2] = f"{row[2]}, negated"
         if "concept" in entity:
             row.append(_concept_cell(entity["concept"]))
-    header = (*columns, "concept") if rows and "concept" in entities[0] else columns
-    parts = [
-        f"{printable(record['id'])}\n",
-        format_table(header, rows) if rows else "No entities.\n",
+    return format_table((*columns, "concept") if "concept" in entities[0] else columns, rows)
+
+
+def _relation_table(relations: Sequence[Record], entities: Sequence[Record]) -> str:
+    texts = [entity["text"] for entity in entities]
+    rows = [
+        (texts[r["head"]], r["label"], texts[r["tail"]], r["assertion"], r["score"])
+        for r in relations
     ]
-    if relations := [
-        (
-            entities[r["head"]]["text"],
-            r["label"],
-            entities[r["tail"]]["text"],
-            r["assertion"],
-            r["score"],
-        )
-        for r in record["relations"]
-    ]:
-        parts.append(format_table(("head", "relation", "tail", "assertion", "score"), relations))
-    return "\n".join(parts) + "\n"
+    return format_table(("head", "relation", "tail", "assertion", "score"), rows)
+
+
+def _triple_table(triples: Sequence[Record]) -> str:
+    rows = []
+    for triple in triples:
+        notes = ["negated"] * triple["negated"]
+        notes += [triple["assertion"]] if triple.get("assertion") in NOT_FACTS else []
+        notes += [f"context: {triple['context']}"] * bool(triple["context"])
+        parts = (triple[part] for part in ("subject", "relation", "object"))
+        rows.append([triple["score"], *parts, "; ".join(triple["extras"]), ", ".join(notes)])
+    return format_table(("score", "subject", "relation", "object", "extras", "notes"), rows)
+
+
+def format_record(record: Record) -> str:
+    entities, relations, triples = record["entities"], record["relations"], record.get("triples")
+    tables = [_entity_table(entities)] if entities else []
+    tables += [_relation_table(relations, entities)] if relations else []
+    tables += [_triple_table(triples)] if triples else []
+    nothing = "No entities.\n" if triples is None else "Nothing found.\n"
+    return "\n".join([f"{printable(record['id'])}\n", *(tables or [nothing])]) + "\n"

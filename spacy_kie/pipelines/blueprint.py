@@ -32,8 +32,12 @@ FORMAT_VERSION = 1
 INDEX = "blueprint.json"
 
 
+def shipped_blueprints() -> dict[str, Path]:
+    return {path.parent.name: path.parent for path in Path(__file__).parent.glob(f"*/{INDEX}")}
+
+
 def find_blueprint(name: str) -> Path:
-    shipped = {path.parent.name: path.parent for path in Path(__file__).parent.glob(f"*/{INDEX}")}
+    shipped = shipped_blueprints()
     if name in shipped:
         return shipped[name]
     if (Path(name) / INDEX).is_file():

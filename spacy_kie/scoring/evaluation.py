@@ -14,7 +14,10 @@ from ..components.relations import RelationClassifier
 from ..components.span_head import SpanHead
 from ..errors import KieError
 from ..formats.records import Record, annotated_doc
+from ..formats.triples import plain_triples
+from ..triples import stored_triples
 from .scorers import Item, attribute_items, entity_items, relation_items, score_entities
+from .triples import plain_tuples, triple_scores
 
 
 class Evaluation:
@@ -26,17 +29,28 @@ class Evaluation:
         self.heads = [component for _, component in nlp.pipeline if isinstance(component, Head)]
         self.linkers = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Linker)]
         self.spans_key = spans_key_of(nlp)
-        references = [annotated_doc(r, nlp.make_doc(r["text"]), self.spans_key) for r in records]
+        # Gold triples are compared as words, which need not be those of the text.
+        without_triples = ({k: v for k, v in r.items() if k != "triples"} for r in records)
+        references = [
+            annotated_doc(r, nlp.make_doc(r["text"]), self.spans_key) for r in without_triples
+        ]
         self.examples = list(map(Example, nlp.pipe(r["text"] for r in records), references))
 
     def scores(self, indices: Sequence[int] | None = None) -> dict[str, Any]:
-        examples = self.examples if indices is None else [self.examples[i] for i in indices]
+        indices = range(len(self.examples)) if indices is None else indices
+        examples = [self.examples[index] for index in indices]
         scores = score_entities(examples, spans_key=self.spans_key)
         for head in self.heads:
             if isinstance(head, SpanHead):
                 scores |= head.score(examples)
         for linker in self.linkers:
             scores |= linker.score(examples)
+        if triples := [
+            (plain_triples(self.records[index]), plain_tuples(example.predicted))
+            for index, example in zip(indices, examples, strict=True)
+            if "triples" in self.records[index] and stored_triples(example.predicted) is not None
+        ]:
+            scores |= triple_scores(triples)
         return scores | self._false_facts(examples)
 
     def scores_by(self, field: str) -> dict[str, dict[str, Any]]:

@@ -34,10 +34,12 @@ def text_of(doc: Doc) -> str:
     )
 
 
-def _segment(doc: Doc, headings: Headings) -> tuple[NDArray[np.bool_], list[Section]]:
+def _segment(
+    doc: Doc, headings: Headings, prose: bool = False
+) -> tuple[NDArray[np.bool_], list[Section]]:
     """Which tokens start a sentence, and the sections."""
     text = text_of(doc)
-    starts = sentence_starts(text, headings)
+    starts = sentence_starts(text, headings, prose)
     offsets = doc.to_array("IDX").astype(np.int64)
     is_start = np.zeros(len(doc), dtype=bool)
     # Leading white space belongs to the first sentence.
@@ -46,9 +48,9 @@ def _segment(doc: Doc, headings: Headings) -> tuple[NDArray[np.bool_], list[Sect
     return is_start, find_sections(text, starts, headings)
 
 
-def set_layout(doc: Doc, headings: Headings) -> None:
+def set_layout(doc: Doc, headings: Headings, prose: bool) -> None:
     """Store sections and sentence boundaries, keeping the boundaries that are already set."""
-    is_start, sections = _segment(doc, headings)
+    is_start, sections = _segment(doc, headings, prose)
     store_sections(doc, sections)
     if len(doc) and not doc.has_annotation("DEP"):
         preset = doc.to_array("SENT_START").astype(np.int64)
@@ -86,3 +88,9 @@ class Layout:
         """The first and last word that each stretch of characters touches."""
         first = np.searchsorted(self.ends, starts, side="right")
         return np.asarray(first), np.asarray(np.searchsorted(self.starts, ends)) - 1
+
+    def spelling(self, doc: Doc) -> list[str]:
+        """Each word in lower case."""
+        keys = doc.to_array("LOWER")[self.tokens].tolist()
+        texts = {key: doc.vocab.strings[key] for key in set(keys)}
+        return [texts[key] for key in keys]

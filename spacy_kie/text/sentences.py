@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from .heading_names import RELATIVES
 from .headings import LINE_BREAKS, Headings
+from .prose import ends_prose_sentence
 
 _PLACEHOLDER = re.compile(r"\[\*\*[^\[\]]{0,100}?\*\*\]")
 _LINE = re.compile(rf"(\S[^{LINE_BREAKS}]*)(\s*)")
@@ -55,7 +56,7 @@ class _Line(NamedTuple):
     ends_paragraph: bool
 
 
-def sentence_starts(text: str, headings: Headings) -> list[int]:
+def sentence_starts(text: str, headings: Headings, prose: bool = False) -> list[int]:
     """The character offset of each sentence's first visible character."""
     text = _PLACEHOLDER.sub(lambda match: "X" + "x" * (len(match[0]) - 1), text)
     text = text.replace("\r\r\n", " \r\n")  # CRLF that was converted twice
@@ -68,10 +69,10 @@ def sentence_starts(text: str, headings: Headings) -> list[int]:
         for index, line in enumerate(lines)
         if index == 0 or not _continues(lines, index, headings)
     ]
-    found = set(starts)
+    found, is_end = set(starts), ends_prose_sentence if prose else _ends_sentence
     for start, end in zip(starts, [*starts[1:], len(text)], strict=False):
         block = text[start:end].rstrip()
-        stops = [stop.end() for stop in _STOP.finditer(block) if _ends_sentence(block, stop)]
+        stops = [stop.end() for stop in _STOP.finditer(block) if is_end(block, stop)]
         # Where sentences open with capitals, a stop before a small letter marks an abbreviation.
         capitals = [stop for stop in stops if not _SMALL_WORD.match(block, stop)]
         if block[0].isupper() and len(capitals) > max(1, len(stops) / 2):

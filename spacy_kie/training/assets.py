@@ -63,7 +63,8 @@ def _from_mirror(folder: Path, asset: dict[str, Any]) -> Files:
         raise KieError(f"The mirror has no folder {folder}. Correct or unset KIE_MIRROR.")
     return {
         path.name: content
-        for packed in folder.iterdir()
+        for packed in folder.rglob("*")
+        if packed.is_file()
         for path, content in _unpack(packed.name, packed.read_bytes())
         if _is_wanted(path, asset)
     }

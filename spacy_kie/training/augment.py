@@ -3,24 +3,12 @@
 import random
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from ..errors import KieError
 from ..formats.records import Record
-
-Edit = tuple[int, int, str]  # a stretch of the text, and what replaces it
-
-
-def apply_edits(record: Record, edits: Iterable[Edit]) -> Record:
-    """Edits must not overlap each other, or cross the edge of an entity."""
-    text, entities = record["text"], [dict(entity) for entity in record["entities"]]
-    for start, end, replacement in sorted(edits, reverse=True):
-        text = text[:start] + replacement + text[end:]
-        for entity in entities:
-            for edge in ("start", "end"):
-                if entity[edge] >= end:
-                    entity[edge] += len(replacement) - (end - start)
-    return {**record, "text": text, "entities": entities}
+from .augment_triples import Lengthener, detokenise
+from .edits import apply_edits, edges_of, joined, without_full_stop
 
 
 def _is_plain(entity: Record) -> bool:
@@ -31,11 +19,15 @@ class Augmenter:
     """`rates` gives, for each kind of change, the share of sentences that get it."""
 
     def __init__(self, rates: Mapping[str, float], records: Sequence[Record]):
+        lengthener = Lengthener(records)
         kinds: dict[str, Callable[[Record], Record]] = {
             "swap": self._swap_entities,
+            "members": lengthener.add_members,
+            "clauses": lengthener.add_clauses,
+            "detokenise": detokenise,
             "typo": _mistype,
             "wrap": _wrap,
-            "no_stop": _drop_full_stop,
+            "no_stop": without_full_stop,
             "join": self._join_next_line,
             "upper": lambda record: _recase(record, str.upper),
             "lower": lambda record: _recase(record, str.lower),
@@ -67,7 +59,7 @@ class Augmenter:
         edits, position = [], 0
         for index, entity in enumerate(record["entities"]):
             start, end, label = entity["start"], entity["end"], entity["label"]
-            if start < position:
+            if start < position or "triples" in record:
                 return record
             position = end
             is_free = entity.get("status") != "past" and entity.get("assertion") != "conditional"
@@ -81,25 +73,11 @@ class Augmenter:
         others = self._short[record["context"]]
         if len(record["text"]) > 90 or not others or record["text"].endswith(":"):
             return record
-        first, second = _drop_full_stop(record), random.choice(others)
-        shift, count = len(first["text"]) + 1, len(first["entities"])
-        moved = [
-            {**e, "start": e["start"] + shift, "end": e["end"] + shift} for e in second["entities"]
-        ]
-        renumbered = [
-            {**r, "head": r["head"] + count, "tail": r["tail"] + count} for r in second["relations"]
-        ]
-        return {
-            **first,
-            "text": f"{first['text']}\n{second['text']}",
-            "entities": first["entities"] + moved,
-            "relations": first["relations"] + renumbered,
-        }
+        return joined(record, "\n", random.choice(others))
 
 
 def _mistype(record: Record) -> Record:
-    edges = {entity[edge] for entity in record["entities"] for edge in ("start", "end")}
-    edits = []
+    edges, edits = edges_of(record), []
     for word in re.finditer(r"[A-Za-z]{6,}", record["text"]):
         at = random.randrange(word.start() + 1, word.end() - 2)
         if random.random() < 0.3 and at + 1 not in edges:
@@ -118,12 +96,6 @@ def _wrap(record: Record) -> Record:
             edits.append((*space.span(), "\n"))
             margin = space.start() + width
     return apply_edits(record, edits)
-
-
-def _drop_full_stop(record: Record) -> Record:
-    text = record["text"]
-    is_free = len(text) > 1 and all(entity["end"] < len(text) for entity in record["entities"])
-    return {**record, "text": text[:-1]} if is_free and text[-1] == "." else record
 
 
 def _recase(record: Record, change: Callable[[str], str]) -> Record:

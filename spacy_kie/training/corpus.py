@@ -4,14 +4,16 @@ import csv
 import hashlib
 import re
 import warnings
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
+from typing import Literal
 
 from ..errors import KieError
 from ..files import open_text, replacing
 from ..formats.jsonl import format_line, read_objects
+from ..formats.pubtator import read_pubtator
 from ..formats.records import record_files
 
 Texts = Iterator[tuple[str, str]]
@@ -52,11 +54,28 @@ def _phee(folder: Path) -> Texts:
         yield from ((row["id"], row["context"]) for _, row in read_objects(path))
 
 
-_SOURCES = {
+def _bc5cdr(folder: Path) -> Texts:
+    for path in folder.glob("*.txt"):
+        yield from ((record["id"], record["text"]) for record in read_pubtator(path))
+
+
+def _first_column(quoting: Literal[0, 3], folder: Path) -> Texts:
+    """Tokenised sentences, each under its file's place in the folder and its row."""
+    for number, path in enumerate(sorted(folder.iterdir())):
+        with open_text(path) as file:
+            for index, row in enumerate(csv.reader(file, delimiter="\t", quoting=quoting)):
+                yield f"{number}:{index}", row[0].replace("-LRB-", "(").replace("-RRB-", ")")
+
+
+_SOURCES: dict[str, Callable[[Path], Texts]] = {
     "mtsamples": _mtsamples,
     "aci-bench": _aci_bench,
     "maccrobat": _maccrobat,
     "phee": _phee,
+    "bc5cdr": _bc5cdr,
+    "oie2016": partial(_first_column, csv.QUOTE_NONE),
+    "imojie-sample": partial(_first_column, csv.QUOTE_NONE),
+    "cycleoie-examples": partial(_first_column, csv.QUOTE_MINIMAL),
 }
 
 

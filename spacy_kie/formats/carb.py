@@ -1,0 +1,60 @@
+"""CaRB's tab-separated files, which other Open IE benchmarks and systems write too."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..errors import KieError
+from ..files import open_text, suffix_of
+from ..openie.plain import PlainTuple, sentence_key
+from .records import read_records
+from .triples import plain_triples
+
+SUFFIXES = (".tsv", ".oie")
+
+BySentence = dict[str, list[PlainTuple]]
+
+
+def _rows(path: Path, encoding: str) -> Iterator[tuple[str, list[str]]]:
+    with open_text(path, encoding) as lines:
+        for number, line in enumerate(lines, 1):
+            if line.strip():
+                yield f"{path}:{number}", line.rstrip("\r\n").split("\t")
+
+
+def read_gold(path: Path, encoding: str = "utf-8-sig") -> BySentence:
+    """Lines of sentence, relation and arguments. As in CaRB's scorer, contexts are left out."""
+    gold: BySentence = {}
+    spellings: dict[str, str] = {}
+    for place, row in _rows(path, encoding):
+        sentence, *fields = "\t".join(row).strip().split("\t")
+        if not fields:
+            raise KieError(f"{place}: expected a sentence, a relation and arguments, between tabs.")
+        arguments = tuple(field for field in fields[1:] if "C: " not in field)
+        sentence = spellings.setdefault(sentence_key(sentence), sentence.strip())
+        gold.setdefault(sentence, []).append(PlainTuple(fields[0], arguments))
+    return gold
+
+
+def read_output(path: Path, encoding: str = "utf-8-sig") -> BySentence:
+    """Lines of sentence, score, relation and arguments, by the sentence's key."""
+    found: BySentence = {}
+    for place, row in _rows(path, encoding):
+        try:
+            sentence, score, relation, *arguments = row
+            if not math.isfinite(float(score)):
+                raise ValueError
+        except ValueError:
+            raise KieError(
+                f"{place}: expected a sentence, a number, a relation and arguments, between tabs."
+            ) from None
+        plain = PlainTuple(relation, tuple(arguments), float(score))
+        found.setdefault(sentence_key(sentence), []).append(plain)
+    return found
+
+
+def gold_tuples(path: Path, encoding: str = "utf-8-sig") -> BySentence:
+    """From a CaRB file, or from the records that have `triples`."""
+    if suffix_of(path) in SUFFIXES:
+        return read_gold(path, encoding)
+    return {r["text"]: plain_triples(r) for r in read_records(path, encoding) if "triples" in r}

@@ -1,0 +1,81 @@
+"""Read the tuples of a batch of sentences from the tuple reader, a round of steps at a time."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..openie.steps import COLUMNS, Step, Thread, anchor_steps, parts_of
+from ..openie.tidying import tidy
+from ..openie.tuples import WordTuple
+from ..triples import PREFIXES, SUFFIXES
+from .backend import Floats
+from .head import Request
+from .losses import log_softmax
+from .requests import Words, sequence_requests
+
+# The weights of the evidence before any calibration.
+PRIOR_CALIBRATION = (1.5, 1.0, 1.0, 4.0, 0.1, 0.0, 0.0)
+_LEAST_ANCHOR, _LEAST_MORE = np.log(0.15), np.log(0.3)
+
+
+def probabilities(evidence: ArrayLike, calibration: ArrayLike) -> Floats:
+    return 0.5 + 0.5 * np.tanh(np.dot(evidence, calibration) / 2)  # the logistic function
+
+
+def step_requests(words: Words, steps: Sequence[Step]) -> list[Request]:
+    anchors = np.array([step.anchor for step in steps], dtype=np.int64)
+    return sequence_requests(words, [s.words for s in steps], [s.marks for s in steps], anchors)
+
+
+def decode_tuples(
+    read: Callable[[Sequence[Request]], Floats], words: Words, spelling: Sequence[str]
+) -> tuple[list[WordTuple], Floats]:
+    """The tuples in the order of the text, and a row of evidence for each."""
+    scores = read(step_requests(words, list(anchor_steps(words.bounds))))
+    as_anchor = log_softmax(scores[:, COLUMNS["anchor"]])[:, 1]
+    anchors = np.flatnonzero(as_anchor >= _LEAST_ANCHOR).tolist()
+    # Each open thread, with the least sure "more" that has led to it.
+    threads = [(Thread(anchor, *words.sentence_bounds(anchor)), 0.0) for anchor in anchors]
+    found: list[tuple[int, WordTuple, list[float]]] = []
+    # Each sentence gets about as many steps as it has words, even from an untrained network.
+    spent: Counter[int] = Counter()
+    while threads:
+        spent.update(thread.start for thread, _ in threads)
+        steps = [thread.step() for thread, _ in threads]
+        scores = read(step_requests(words, steps))
+        edges = np.cumsum([0, *(len(step.words) for step in steps)])
+        tag_scores = log_softmax(scores[:, COLUMNS["tag"]])
+        tags = tag_scores.argmax(axis=1).tolist()
+        sureness = tag_scores.max(axis=1)
+        totals = np.add.reduceat(sureness, edges[:-1]).tolist()
+        worst = np.minimum.reduceat(sureness, edges[:-1]).tolist()
+        of_tuples = scores[edges[:-1]]
+        prefixes, suffixes, negations = (
+            of_tuples[:, COLUMNS[name]].argmax(axis=1).tolist()
+            for name in ("prefix", "suffix", "negated")
+        )
+        more = log_softmax(of_tuples[:, COLUMNS["more"]])[:, 1].tolist()
+        still_open = []
+        for i, (thread, weakest) in enumerate(threads):
+            raw = WordTuple(
+                *((), (), (), (), ()),
+                PREFIXES[prefixes[i]],
+                SUFFIXES[suffixes[i]],
+                negations[i] == 1,
+            ).with_parts(parts_of(tags[edges[i] : edges[i + 1]], steps[i].words.tolist()))
+            if raw in thread.tuples or not raw.words:
+                continue
+            thread.add(raw)
+            if tidied := tidy(raw, spelling):
+                size = len(raw.words)
+                row = [1.0, as_anchor[thread.anchor], weakest, totals[i] / size, worst[i]]
+                row += [np.log(size), np.log(len(thread.tuples))]
+                found.append((thread.anchor, tidied, row))
+            if more[i] >= _LEAST_MORE and spent[thread.start] < thread.end - thread.start:
+                still_open.append((thread, min(weakest, more[i])))
+        threads = still_open
+    found.sort(key=lambda item: item[0])
+    evidence = np.array([row for *_, row in found], dtype=np.float32)
+    return [one for _, one, _ in found], evidence.reshape(-1, len(PRIOR_CALIBRATION))

@@ -1,0 +1,50 @@
+"""Turn what an extractor tagged into tuples that can be read as facts."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from .tuples import Indices, WordTuple
+
+_LOOSE = frozenset(", ; : . ! ? -- – — and or but".split())
+NEGATORS = frozenset("not n't n’t never cannot".split())
+
+
+def _trimmed(part: Indices, spelling: Sequence[str]) -> Indices:
+    start, end = 0, len(part)
+    while start < end and spelling[part[start]] in _LOOSE:
+        start += 1
+    while start < end and spelling[part[end - 1]] in _LOOSE:
+        end -= 1
+    return part[start:end]
+
+
+def tidy(found: WordTuple, spelling: Sequence[str]) -> WordTuple | None:
+    """None for a tuple that states nothing. `spelling` has each word in lower case."""
+    found = found.with_parts([_trimmed(part, spelling) for part in found.parts])
+    if found.relation:
+        return found if found.subject or found.object else None
+    return found if found.prefix and found.subject and found.object else None
+
+
+def without_copies(tuples: Iterable[WordTuple]) -> list[WordTuple]:
+    tuples = list(tuples)
+    return [tuples[index] for index in distinct(tuples)]
+
+
+def distinct(tuples: Sequence[WordTuple]) -> list[int]:
+    """Of two tuples with one relation, of which one holds the other's words, the surer stays.
+
+    If they are equally sure, the longer does.
+    """
+    seen: dict[tuple[str, int], list[set[int]]] = defaultdict(list)
+    kept = []
+    ranks = [(-(found.score or 0), -len(found.words), index) for index, found in enumerate(tuples)]
+    for *_, index in sorted(ranks):
+        found = tuples[index]
+        words = set(found.words)
+        keys = [("", word) for word in found.relation] or [(found.prefix, word) for word in words]
+        if not any(words <= other or other <= words for key in keys for other in seen[key]):
+            kept.append(index)
+            for key in keys:
+                seen[key].append(words)
+    return sorted(kept)
