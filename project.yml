@@ -1,5 +1,5 @@
 title: "spacy-kie"
-description: "Trains en_kie_clinical from public text and the labels in corpus/."
+description: "Trains en_kie_clinical and en_kie_openie from public text and the labels in corpus/."
 
 vars:
   config: "configs/clinical.cfg"
@@ -8,12 +8,33 @@ vars:
   dev: "training/corpus/dev.jsonl"
   graph: "--edges training/edges.tsv --semantic-network assets/umls-semantic-network"
   embedding: "--model ComplEx"
+  tuples: "training/openie-corpus"
+  carb: "assets/carb/dev.tsv"
+  raw_text: "assets/domain"
+  parser: "en_core_web_md"
+  extractor: "en_kie_openie"
   gpu: -1
 
 directories: ["assets", "training", "metrics", "packages"]
 
 workflows:
-  all: [fetch, corpus, labels, train, kb, embed, linker, assemble, export, evaluate, package]
+  all:
+    - fetch
+    - corpus
+    - labels
+    - train
+    - kb
+    - embed
+    - linker
+    - openie-train
+    - openie-export
+    - triples
+    - assemble
+    - export
+    - evaluate
+    - package
+  openie: [fetch, corpus, openie-train, openie-export]
+  domain: [fetch, corpus, ensemble, domain-label, domain-train]
   embeddings: [fetch, corpus, kb, compare, embed]
 
 commands:
@@ -27,8 +48,9 @@ commands:
     help: "Join the stand-off labels to their texts."
     script:
       - "python -m spacy_kie workflow corpus corpus/clinical assets training/corpus"
-    deps: ["corpus/clinical", "corpus/assets.toml"]
-    outputs: ["training/corpus/train.jsonl", "training/corpus/dev.jsonl"]
+      - "python -m spacy_kie workflow corpus corpus/openie assets ${vars.tuples}"
+    deps: ["corpus/clinical", "corpus/openie", "corpus/assets.toml"]
+    outputs: ["training/corpus/train.jsonl", "training/corpus/dev.jsonl", "${vars.tuples}"]
 
   - name: labels
     help: "Find the labels in the whole corpus: training streams it, and would see only its start."
@@ -73,11 +95,37 @@ commands:
     deps: ["configs/linker.cfg", "training/kb", "training/corpus/train.jsonl"]
     outputs: ["training/linker/model-last"]
 
+  - name: openie-train
+    help: "Train en_kie_openie."
+    script:
+      - "python -m spacy train configs/openie.cfg --output training/openie --paths.train ${vars.tuples}/train.jsonl --paths.dev ${vars.tuples}/dev.jsonl --gpu-id ${vars.gpu}"
+    deps: ["configs/openie.cfg", "${vars.tuples}/train.jsonl"]
+    outputs: ["training/openie/model-last"]
+
+  - name: openie-export
+    help: "Calibrate it on CaRB's development set, export it, and score it there."
+    script:
+      - "python -m spacy_kie calibrate training/openie/model-last ${vars.carb} training/openie-calibrated"
+      - "python -m spacy_kie export training/openie-calibrated training/openie-int8"
+      - "python -m spacy_kie evaluate training/openie-int8 ${vars.carb} --output metrics/openie.json"
+    deps: ["training/openie/model-last"]
+    outputs: ["training/openie-calibrated", "training/openie-int8", "metrics/openie.json"]
+
+  - name: triples
+    help: "Train Open IE on the clinical encoder, from our tuples and en_kie_openie's of the notes."
+    script:
+      - "python -m spacy_kie export training/clinical/model-last training/clinical-encoder"
+      - "python -m spacy_kie extract ${vars.train} --model training/openie-int8 --output training/taught-notes.jsonl"
+      - "python -m spacy train configs/clinical-openie.cfg --output training/clinical-openie --paths.train ${vars.tuples}/train.jsonl --paths.taught training/taught-notes.jsonl --paths.dev ${vars.tuples}/clinical-dev.jsonl"
+      - "python -m spacy_kie calibrate training/clinical-openie/model-last ${vars.tuples}/clinical-dev.jsonl training/clinical-triples"
+    deps: ["configs/clinical-openie.cfg", "training/clinical/model-last", "training/openie-int8"]
+    outputs: ["training/clinical-triples"]
+
   - name: assemble
-    help: "Put the linker into the trained pipeline."
+    help: "Put the linker and Open IE into the trained pipeline."
     script:
       - "python -m spacy assemble configs/assemble.cfg training/assembled"
-    deps: ["configs/assemble.cfg", "training/clinical/model-last", "training/linker/model-last"]
+    deps: ["configs/assemble.cfg", "training/clinical/model-last", "training/linker/model-last", "training/clinical-triples"]
     outputs: ["training/assembled"]
 
   - name: export
@@ -103,5 +151,33 @@ commands:
   - name: ship
     help: "Make the trained pipeline the one that `kie install` builds."
     script:
-      - "python -m spacy_kie workflow blueprint training/assembled ${vars.meta} corpus/lexicon spacy_kie/pipelines/en_kie_clinical"
+      - "python -m spacy_kie workflow blueprint training/assembled ${vars.meta} spacy_kie/pipelines/en_kie_clinical --lexicon corpus/lexicon"
     deps: ["training/assembled", "configs/clinical.meta.json", "corpus/lexicon"]
+
+  - name: ship-openie
+    help: "The same for en_kie_openie."
+    script:
+      - "python -m spacy_kie workflow blueprint training/openie-calibrated configs/openie.meta.json spacy_kie/pipelines/en_kie_openie"
+    deps: ["training/openie-calibrated", "configs/openie.meta.json"]
+
+  - name: ensemble
+    help: "Train SupervisedOIE over the three rule extractors."
+    script:
+      - "python -m spacy train configs/openie-ensemble.cfg --output training/ensemble --paths.parser ${vars.parser} --paths.train ${vars.tuples}/train.jsonl --paths.dev ${vars.tuples}/dev.jsonl"
+    deps: ["configs/openie-ensemble.cfg", "${vars.tuples}/train.jsonl"]
+    outputs: ["training/ensemble/model-best"]
+
+  - name: domain-label
+    help: "Let the ensemble label your raw text: a file or a folder, named by --vars.raw_text."
+    script:
+      - "python -m spacy_kie extract ${vars.raw_text} --model training/ensemble/model-best --output training/domain/labelled.jsonl"
+    deps: ["${vars.raw_text}", "training/ensemble/model-best"]
+    outputs: ["training/domain/labelled.jsonl"]
+
+  - name: domain-train
+    help: "Go on training the fast extractor on those labels and ours, and export it."
+    script:
+      - "python -m spacy train configs/openie-finetune.cfg --output training/domain --paths.source ${vars.extractor} --paths.train training/domain/labelled.jsonl --paths.rehearsed ${vars.tuples}/train.jsonl --paths.dev ${vars.tuples}/dev.jsonl --gpu-id ${vars.gpu}"
+      - "python -m spacy_kie export training/domain/model-last training/domain-int8"
+    deps: ["configs/openie-finetune.cfg", "training/domain/labelled.jsonl"]
+    outputs: ["training/domain-int8"]

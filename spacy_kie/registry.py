@@ -392,9 +392,10 @@ def make_records_reader(
     having: str | None = None,
     limit: int = 0,
     annotate: list[str] | None = None,
+    further: Path | None = None,
 ) -> Callable:
     from .training.reader import RecordCorpus
 
     return RecordCorpus(
-        path, spans_key, sentences, shuffle, augment or {}, having, limit, annotate or []
+        path, spans_key, sentences, shuffle, augment or {}, having, limit, annotate or [], further
     )

@@ -45,7 +45,7 @@ def find_blueprint(name: str) -> Path:
     raise KieError(f"There is no pipeline {name!r}. Choose from: {', '.join(sorted(shipped))}.")
 
 
-def write_blueprint(nlp: Language, meta: dict[str, Any], folder: Path, lexicon: Path) -> None:
+def write_blueprint(nlp: Language, meta: dict[str, Any], folder: Path, lexicon: Path | None = None) -> None:
     files: dict[str, bytes] = {}
     components = {}
     for name, component, backend in torch_components(nlp):
@@ -68,6 +68,8 @@ def write_blueprint(nlp: Language, meta: dict[str, Any], folder: Path, lexicon: 
         files |= {f"{name}.safetensors": save(trained), f"{name}.onnx": trace(state)}
         components[name] = entry
     for name, linker in _linkers(nlp):
+        if lexicon is None:
+            raise KieError("The blueprint of a pipeline with a linker needs --lexicon.")
         files |= {table: (lexicon / table).read_bytes() for table in TABLES}
         files[f"{name}.ranker"] = srsly.msgpack_dumps(linker.state())
         if linker.kb.embeddings:

@@ -34,6 +34,7 @@ class RecordCorpus:
         having: str | None,
         limit: int = 0,
         annotate: Sequence[str] = (),
+        further: Path | None = None,
     ):
         if augment and annotate:
             raise KieError("The reader's `annotate` runs once, so it cannot go with `augment`.")
@@ -41,7 +42,7 @@ class RecordCorpus:
             raise KieError("The reader's `augment` works on sentences: set `sentences = true`.")
         self.path, self.spans_key, self.augment = path, spans_key, augment
         self.sentences, self.shuffle, self.having = sentences, shuffle, having
-        self.limit, self.annotate = limit, annotate
+        self.limit, self.annotate, self.further = limit, annotate, further
         self._records: list[Record] = []
         self._annotated: list[Example] = []
 
@@ -63,7 +64,8 @@ class RecordCorpus:
             raise KieError("The corpus has no path: pass --paths.train and --paths.dev.")
         records = [
             record
-            for record in read_records(Path(self.path))
+            for path in filter(None, (self.path, self.further))
+            for record in read_records(Path(path))
             if not self.having or any(self.having in entity for entity in record["entities"])
         ]
         if 0 < self.limit < len(records):
