@@ -128,7 +128,7 @@ def make_relations(
     default_config={
         "model": {"@architectures": "kie.TupleReader.v1", "tok2vec": _LISTENER},
         "spans_key": None,
-        "threshold": 0.0,
+        "threshold": 0.3,
         "triples_key": None,
         "scorer": _TRIPLES_SCORER,
     },

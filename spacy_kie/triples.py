@@ -171,8 +171,8 @@ class Triple:
         assertions = {entity._.assertion for part in parts for entity in part.ents} - {None}
         if not assertions:
             return None
-        assertions |= {"absent"} if self.negated else set()
-        return next((doubt for doubt in NOT_FACTS if doubt in assertions), "present")
+        otherwise = "absent" if self.negated else "present"
+        return next((doubt for doubt in NOT_FACTS if doubt in assertions), otherwise)
 
     @property
     def stored(self) -> StoredTriple:

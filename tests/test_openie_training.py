@@ -111,7 +111,7 @@ def test_the_ensemble_overfits_with_overlapping_tuples(parsing, tmp_path):
 
 def test_v2_finds_several_tuples_in_its_beam(parsing):
     nlp = with_ensemble(parsing, systems=[], per_tuple=False, beam_width=3)
-    assert found(nlp)[0] == [line.removesuffix(" | NEG") for line in EXPECTED[0]]
+    assert found(nlp)[0] == EXPECTED[0]
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -9,14 +9,17 @@ from conftest import write_records
 from markup import TINY_TRIPLES, triple_lines, with_triples
 from spacy.tokens import DocBin, Span
 
+from spacy_kie.components.triple_finders import finished
 from spacy_kie.errors import KieError
 from spacy_kie.formats.carb import read_gold, read_output
 from spacy_kie.formats.records import annotated_doc, read_records, to_record
 from spacy_kie.openie.alignment import Aligner
 from spacy_kie.openie.plain import PlainTuple, sentence_key
+from spacy_kie.openie.tuples import to_words
 from spacy_kie.scoring.triples import triple_scores
+from spacy_kie.text.layout import Layout
 from spacy_kie.training.reader import RecordCorpus
-from spacy_kie.triples import spell
+from spacy_kie.triples import spell, store_triples, stored_triples
 
 NLP = spacy.blank("en")
 RECORDS = [with_triples(text, *lines) for text, lines in TINY_TRIPLES.items()]
@@ -150,3 +153,28 @@ def test_tabbed_files_as_people_save_them(tmp_path):
     for read in (read_output, read_gold):
         with pytest.raises(KieError, match="a.tsv:1: expected .* between tabs"):
             read(path)
+
+
+@pytest.mark.parametrize(
+    ("text", "tagged", "expected"),
+    [
+        ("It did not work", "It | did work |", "It | did not work | | NEG"),
+        ("It is not safe", "It | is | safe", "It | is not | safe | NEG"),
+        ("It is not red but blue", "It | is | blue", None),
+        ("It is not only red", "It | is not only | red", None),
+        ("He has no rash", "He | has | no rash", "+"),
+        ("He has no fewer than six", "He | has | no fewer than six", None),
+        ("No drug helped", "No drug | helped |", "+"),
+        ("He said no drug was given", "He | said | no drug was given", None),
+        ("He denies that he smokes", "he | smokes | | C: He denies", "+"),
+        ("I do not think he smokes", "he | smokes | | C: I do not think", "+"),
+        ("I do not know whether he smokes", "he | smokes | | C: I do not know whether", None),
+        ("If he does not feel well he rests", "he | rests | | C: If he does not feel well", None),
+    ],
+)
+def test_plain_denials_overrule_an_extractor(text, tagged, expected):
+    doc = doc_of(with_triples(text, tagged))
+    layout = Layout.of(doc)
+    tuples = [to_words(triple, layout) for triple in stored_triples(doc)]
+    store_triples(doc, finished(tuples, doc, layout))
+    assert triple_lines(doc) == [{None: tagged, "+": f"{tagged} | NEG"}.get(expected, expected)]

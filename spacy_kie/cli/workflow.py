@@ -13,7 +13,10 @@ _STEPS = {
     "vocabularies": ("unpack the open vocabularies from PyPI", "output"),
     "base": ("build the shipped knowledge base", "vocabularies lexicon output"),
     "edges": ("map DrugCentral and MAxO to a base", "kb assets output"),
-    "blueprint": ("keep what `kie install` needs of a trained pipeline", "model meta output --lexicon"),
+    "blueprint": (
+        "keep what `kie install` needs of a trained pipeline",
+        "model meta output --lexicon",
+    ),
 }
 
 

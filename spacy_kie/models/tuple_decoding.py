@@ -39,6 +39,7 @@ def decode_tuples(
     # Each open thread, with the least sure "more" that has led to it.
     threads = [(Thread(anchor, *words.sentence_bounds(anchor)), 0.0) for anchor in anchors]
     found: list[tuple[int, WordTuple, list[float]]] = []
+    threads = [item for item in threads if spelling[item[0].end - 1] != "?"]  # it states nothing
     # Each sentence gets about as many steps as it has words, even from an untrained network.
     spent: Counter[int] = Counter()
     while threads:

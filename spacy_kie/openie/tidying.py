@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from .negation import with_negation
 from .tuples import Indices, WordTuple
 
 _LOOSE = frozenset(", ; : . ! ? -- – — and or but".split())
-NEGATORS = frozenset("not n't n’t never cannot".split())
 
 
 def _trimmed(part: Indices, spelling: Sequence[str]) -> Indices:
@@ -22,8 +22,10 @@ def tidy(found: WordTuple, spelling: Sequence[str]) -> WordTuple | None:
     """None for a tuple that states nothing. `spelling` has each word in lower case."""
     found = found.with_parts([_trimmed(part, spelling) for part in found.parts])
     if found.relation:
-        return found if found.subject or found.object else None
-    return found if found.prefix and found.subject and found.object else None
+        is_whole = bool(found.subject or found.object)
+    else:
+        is_whole = bool(found.prefix and found.subject and found.object)
+    return with_negation(found, spelling) if is_whole else None
 
 
 def without_copies(tuples: Iterable[WordTuple]) -> list[WordTuple]:

@@ -45,7 +45,9 @@ def find_blueprint(name: str) -> Path:
     raise KieError(f"There is no pipeline {name!r}. Choose from: {', '.join(sorted(shipped))}.")
 
 
-def write_blueprint(nlp: Language, meta: dict[str, Any], folder: Path, lexicon: Path | None = None) -> None:
+def write_blueprint(
+    nlp: Language, meta: dict[str, Any], folder: Path, lexicon: Path | None = None
+) -> None:
     files: dict[str, bytes] = {}
     components = {}
     for name, component, backend in torch_components(nlp):

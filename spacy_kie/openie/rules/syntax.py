@@ -12,9 +12,7 @@ VERBS, NOUNS = ("VERB", "AUX"), ("NOUN", "PROPN", "PRON", "NUM")
 RELATIVE_PRONOUNS = ("WDT", "WP")
 
 _COORDINATION = ("conj", "cc", "preconj")
-_NEGATIVE_WORDS = frozenset("no not n't n’t never none nobody nothing neither nor".split())
-_NEGATIVE_RELATIONS = frozenset("deny lack fail refuse decline unable negative without".split())
-_NEGATIVE_STATES = frozenset("negative free absent unable without".split())
+_NEGATIVE = frozenset("lack fail refuse unable negative free absent without".split())
 _CONDITIONS = frozenset("if unless whether should".split())
 
 
@@ -99,12 +97,13 @@ def _context(word: Token) -> list[Token] | None:
     return []
 
 
-def _is_negated(relation: list[Token], arguments: Iterable[list[Token]]) -> bool:
-    for word in relation:
-        if word.lower_ in _NEGATIVE_WORDS or word.lemma_.lower() in _NEGATIVE_RELATIONS:
-            return not (word.lower_ == "not" and word.doc[word.i + 1 : word.i + 2].text == "only")
-    openers = (min(part, key=lambda word: word.i).lower_ for part in arguments if part)
-    return any(word in _NEGATIVE_WORDS or word in _NEGATIVE_STATES for word in openers)
+def _is_negated(relation: list[Token], object: list[Token]) -> bool:
+    """By the meaning of its words. The plain signs, such as "not", are read from every tuple."""
+    opener = [min(object, key=lambda word: word.i)] if object else []
+    is_contrast = any(
+        word.lower_ == "not" and word.nbor(-1).lower_ == "but" for word in opener if word.i
+    )
+    return is_contrast or any(word.lemma_.lower() in _NEGATIVE for word in (*relation, *opener))
 
 
 def stated(
@@ -125,7 +124,6 @@ def stated(
     for part in (relation, object, subject, *extras, context):
         parts.append([index for index in indices(part) if index not in taken])
         taken.update(parts[-1])
-    is_denied = _is_negated(context, []) and not any(map(_is_condition, context))
-    negated = _is_negated(relation, [subject, object]) != is_denied
+    negated = _is_negated(relation, object)
     empty = WordTuple((), (), prefix=prefix, suffix=suffix, negated=negated)
     yield empty.with_parts([parts[2], parts[0], parts[1], *parts[3:]])
