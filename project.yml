@@ -116,7 +116,7 @@ commands:
     script:
       - "python -m spacy_kie export training/clinical/model-last training/clinical-encoder"
       - "python -m spacy_kie extract ${vars.train} --model training/openie-int8 --output training/taught-notes.jsonl"
-      - "python -m spacy train configs/clinical-openie.cfg --output training/clinical-openie --paths.train ${vars.tuples}/train.jsonl --paths.taught training/taught-notes.jsonl --paths.dev ${vars.tuples}/clinical-dev.jsonl"
+      - "python -m spacy train configs/clinical-openie.cfg --output training/clinical-openie --paths.train ${vars.tuples}/train.jsonl --paths.clinical ${vars.tuples}/clinical-train.jsonl --paths.taught training/taught-notes.jsonl --paths.dev ${vars.tuples}/clinical-dev.jsonl"
       - "python -m spacy_kie calibrate training/clinical-openie/model-last ${vars.tuples}/clinical-dev.jsonl training/clinical-triples"
     deps: ["configs/clinical-openie.cfg", "training/clinical/model-last", "training/openie-int8"]
     outputs: ["training/clinical-triples"]

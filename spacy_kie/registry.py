@@ -392,10 +392,9 @@ def make_records_reader(
     having: str | None = None,
     limit: int = 0,
     annotate: list[str] | None = None,
-    further: Path | None = None,
+    further: dict[str, str | Path | None] | None = None,
 ) -> Callable:
     from .training.reader import RecordCorpus
 
-    return RecordCorpus(
-        path, spans_key, sentences, shuffle, augment or {}, having, limit, annotate or [], further
-    )
+    shared = (path, spans_key, sentences, shuffle, augment or {}, having)
+    return RecordCorpus(*shared, limit, annotate or [], list((further or {}).values()))

@@ -13,7 +13,7 @@ from thinc.api import Model
 from ..errors import KieError
 from ..models.head import Request, head_reader
 from ..models.requests import Words
-from ..models.tuple_decoding import PRIOR_CALIBRATION, decode_tuples, probabilities, step_requests
+from ..models.tuple_decoding import EVIDENCE, decode_tuples, probabilities, step_requests
 from ..models.tuple_lessons import tuple_lesson, tuple_loss
 from ..openie.steps import COLUMNS, N_MARKS
 from ..openie.tidying import without_copies
@@ -40,7 +40,7 @@ class OpenExtractor(TripleHead):
         self.threshold = threshold
 
     def find_labels(self, references: Iterator[Doc]) -> dict[str, Any]:
-        return super().find_labels(references) | {"calibration": list(PRIOR_CALIBRATION)}
+        return super().find_labels(references) | {"calibration": list(EVIDENCE.values())}
 
     def network_sizes(self) -> dict[str, int]:
         of_words = int(COLUMNS["anchor"].stop)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from math import log
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,9 +16,19 @@ from .head import Request
 from .losses import log_softmax
 from .requests import Words, sequence_requests
 
-# The weights of the evidence before any calibration.
-PRIOR_CALIBRATION = (1.5, 1.0, 1.0, 4.0, 0.1, 0.0, 0.0)
-_LEAST_ANCHOR, _LEAST_MORE = np.log(0.15), np.log(0.3)
+# What a tuple's score is worked out from, and the weight of each before any calibration.
+EVIDENCE = {
+    "constant": 1.5,
+    "log probability of its anchor": 1.0,
+    "least log probability of a 'more' that led to it": 1.0,
+    "least log probability of a tag": 1.0,
+    "log of its length": 0.0,
+    "log of its place among its anchor's tuples": 0.0,
+    "has an implied verb": 0.0,
+    "has a context": 0.0,
+}
+_LEAST_ANCHOR, _LEAST_MORE = log(0.15), log(0.3)
+_LAST_PLACE = 3  # later members of a list are as sure as this one
 
 
 def probabilities(evidence: ArrayLike, calibration: ArrayLike) -> Floats:
@@ -49,9 +60,7 @@ def decode_tuples(
         edges = np.cumsum([0, *(len(step.words) for step in steps)])
         tag_scores = log_softmax(scores[:, COLUMNS["tag"]])
         tags = tag_scores.argmax(axis=1).tolist()
-        sureness = tag_scores.max(axis=1)
-        totals = np.add.reduceat(sureness, edges[:-1]).tolist()
-        worst = np.minimum.reduceat(sureness, edges[:-1]).tolist()
+        worst = np.minimum.reduceat(tag_scores.max(axis=1), edges[:-1]).tolist()
         of_tuples = scores[edges[:-1]]
         prefixes, suffixes, negations = (
             of_tuples[:, COLUMNS[name]].argmax(axis=1).tolist()
@@ -70,13 +79,13 @@ def decode_tuples(
                 continue
             thread.add(raw)
             if tidied := tidy(raw, spelling):
-                size = len(raw.words)
-                row = [1.0, as_anchor[thread.anchor], weakest, totals[i] / size, worst[i]]
-                row += [np.log(size), np.log(len(thread.tuples))]
+                row = [1.0, as_anchor[thread.anchor], weakest, worst[i], log(len(raw.words))]
+                place = min(len(thread.tuples), _LAST_PLACE)
+                row += [log(place), bool(tidied.prefix), bool(tidied.context)]
                 found.append((thread.anchor, tidied, row))
             if more[i] >= _LEAST_MORE and spent[thread.start] < thread.end - thread.start:
                 still_open.append((thread, min(weakest, more[i])))
         threads = still_open
     found.sort(key=lambda item: item[0])
     evidence = np.array([row for *_, row in found], dtype=np.float32)
-    return [one for _, one, _ in found], evidence.reshape(-1, len(PRIOR_CALIBRATION))
+    return [one for _, one, _ in found], evidence.reshape(-1, len(EVIDENCE))

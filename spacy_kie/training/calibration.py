@@ -7,7 +7,7 @@ from spacy.language import Language
 
 from ..components.openie import OpenExtractor
 from ..errors import KieError
-from ..models.tuple_decoding import PRIOR_CALIBRATION, probabilities
+from ..models.tuple_decoding import EVIDENCE, probabilities
 from ..openie.plain import PlainTuple
 from ..openie.tidying import distinct
 from ..openie.tuples import to_offsets
@@ -32,7 +32,7 @@ def calibrate(nlp: Language, gold: Mapping[str, Sequence[PlainTuple]]) -> None:
         rows += [row for _, row in found]
     if not rows:
         raise KieError("The pipeline found no triple in these sentences: nothing to calibrate on.")
-    evidence, prior = np.array(rows, dtype=np.float64), np.array(PRIOR_CALIBRATION)
+    evidence, prior = np.array(rows, dtype=np.float64), np.array(list(EVIDENCE.values()))
     weights = np.zeros_like(prior)
     for _ in range(20):  # Newton's method
         scores = probabilities(evidence, weights)

@@ -34,7 +34,7 @@ class RecordCorpus:
         having: str | None,
         limit: int = 0,
         annotate: Sequence[str] = (),
-        further: Path | None = None,
+        further: Sequence[str | Path | None] = (),
     ):
         if augment and annotate:
             raise KieError("The reader's `annotate` runs once, so it cannot go with `augment`.")
@@ -64,7 +64,7 @@ class RecordCorpus:
             raise KieError("The corpus has no path: pass --paths.train and --paths.dev.")
         records = [
             record
-            for path in filter(None, (self.path, self.further))
+            for path in filter(None, (self.path, *self.further))
             for record in read_records(Path(path))
             if not self.having or any(self.having in entity for entity in record["entities"])
         ]
