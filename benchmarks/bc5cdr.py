@@ -19,7 +19,8 @@ from spacy.training import Example
 from thinc.api import Adam, fix_random_seed, warmup_linear
 
 from spacy_kie.components.linker import Linker, linker_of
-from spacy_kie.formats.pubtator import read_pubtator
+from spacy_kie.formats.corpora import read_corpus
+from spacy_kie.formats.losses import Losses
 from spacy_kie.formats.records import annotated_doc
 from spacy_kie.kb.builder import build_kb
 from spacy_kie.kb.entries import Alias, Entry
@@ -36,12 +37,12 @@ BLANK = spacy.blank("en")
 def read_split(name: str, label: str) -> list[Doc]:
     """Mentions that have no id in the gold are left out."""
     docs = []
-    for record in read_pubtator(Path(f"assets/bc5cdr/CDR_{name}Set.PubTator.txt"), "MESH:"):
+    for record in read_corpus(Path(f"assets/bc5cdr/CDR_{name}Set.PubTator.txt"), Losses()):
         record["entities"] = [
             e for e in record["entities"] if e["label"] == label and "concept" in e
         ]
         for entity in record["entities"]:
-            ids = entity["concept"].split("|")
+            ids = (f"MESH:{id}" for id in entity["concept"].split("|"))
             entity["concept"] = "|".join(current_ids().get(id, id) for id in ids)
         docs.append(annotated_doc(record, BLANK.make_doc(record["text"]), "gold"))
     return docs

@@ -101,6 +101,17 @@ def set_attributes(doc: Doc, mention: Mention, values: Mapping[str, Any]) -> Non
             doc.user_data[key] = value
 
 
+def stored_attributes(doc: Doc) -> dict[tuple[int, int], dict[str, Any]]:
+    """The plain values of the span extensions, by the spans' characters."""
+    found: dict[tuple[int, int], dict[str, Any]] = {}
+    for key, value in doc.user_data.items():
+        is_span = isinstance(key, tuple) and key[0] == "._." and key[3] is not None
+        if is_span and isinstance(value, str | int | float) and key[1] != "backed_off":
+            name = "negated" if key[1] == _DENIED_OF_RELATIVE else key[1]
+            found.setdefault(key[2:4], {})[name] = value
+    return found
+
+
 def add_attribute(name: str) -> None:
     if not Span.has_extension(name):
         Span.set_extension(name, default=None)

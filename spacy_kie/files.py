@@ -52,7 +52,7 @@ def staged(path: Path, mode: int = 0o666) -> Iterator[Path]:
     """An empty file to fill, which takes the place of `path` once it is complete."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name}.{uuid4().hex[:8]}")
+    scratch = path.with_name(f".{uuid4().hex[:8]}.{path.name}")
     try:
         scratch.touch(mode, exist_ok=False)
         permissions = scratch.stat().st_mode

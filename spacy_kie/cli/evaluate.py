@@ -6,14 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import KieError
-from .common import add_aliases, add_encoding, add_kb, load_pipeline, protect_inputs
+from .common import add_aliases, add_encoding, add_kb, load_pipeline, protect_inputs, report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", help="a pipeline's name or folder")
-    parser.add_argument(
-        "gold", type=Path, help="records (a JSON Lines file or a folder of them), or a CaRB .tsv"
-    )
+    parser.add_argument("gold", type=Path, help="a corpus that `kie convert` reads, or a CaRB .tsv")
     parser.add_argument("--by", metavar="FIELD", help="also score each value of this record field")
     parser.add_argument("-o", "--output", type=Path, help="write the scores as JSON")
     parser.add_argument("--errors", type=Path, help="write all errors, with their text")
@@ -25,12 +23,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from ..files import replacing, suffix_of
     from ..formats.carb import SUFFIXES
-    from ..formats.records import read_records, record_files
+    from ..formats.corpora import is_corpus_file, read_gold_records
 
+    inputs = list(options.gold.rglob("*")) if options.gold.is_dir() else [options.gold]
     for output in (options.output, options.errors):
-        protect_inputs(output, record_files(options.gold))
+        protect_inputs(
+            output, [path for path in inputs if path == options.gold or is_corpus_file(path)]
+        )
     is_carb = suffix_of(options.gold) in SUFFIXES
-    records = [] if is_carb else list(read_records(options.gold, options.encoding))
+    records = [] if is_carb else read_gold_records(options.gold, report, options.encoding)
     if any(record["entities"] for record in records):
         scores = _score_records(options, records)
     else:

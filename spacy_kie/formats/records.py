@@ -21,13 +21,15 @@ from ..annotations import (
 from ..errors import KieError, check_format
 from ..triples import store_triples, stored_triples
 from .jsonl import read_objects
-from .triples import find_triple_fault, placed_triples, triple_fields
+from .triples import are_stretches, find_triple_fault, placed_triples, triple_fields
 
 FORMAT_VERSION = 1
 
 Record = dict[str, Any]
 
-_NOT_ATTRIBUTES = frozenset(["start", "end", "label", "text", "section", "score", "concept"])
+NOT_ATTRIBUTES = frozenset(
+    "start end label text section score concept fragments annotator_note".split()
+)
 _DEFAULTS = {"status": "current"}
 
 
@@ -65,6 +67,12 @@ def _find_fault(record: Record) -> str | None:
         covered = text[entity["start"] : entity["end"]]
         if not 0 <= entity["start"] < entity["end"] <= len(text) or covered.isspace():
             return f"the offsets of entity {index} cover no part of the text"
+        if (fragments := entity.get("fragments")) is not None and not (
+            are_stretches(fragments, len(text))
+            and fragments
+            and (fragments[0][0], fragments[-1][1]) == (entity["start"], entity["end"])
+        ):
+            return f'the "fragments" of entity {index} must be pairs, from its start to its end'
         if entity.get("text", covered) != covered:
             return f'the "text" of entity {index} is not what its offsets cover'
     for index, relation in enumerate(record["relations"]):
@@ -90,7 +98,7 @@ def gold_link(entity: dict[str, Any]) -> str:
     """An id; NO_LINK for a `concept` of null; nothing where the entity has no such field."""
     concept = entity.get("concept", "")
     id = concept.get("id") if isinstance(concept, dict) else concept
-    return NO_LINK if id is None else str(id)
+    return NO_LINK if id is None else "|".join(id) if isinstance(id, list) else str(id)
 
 
 def _split_at(doc: Doc, offsets: set[int]) -> Doc:
@@ -116,8 +124,9 @@ def annotated_doc(record: Record, tokens: Doc, spans_key: str | None = None) -> 
     doc = _split_at(tokens, {offset for mention in mentions for offset in mention[:2]})
     ids = dict(zip(mentions, map(gold_link, record["entities"]), strict=True))
     set_spans(doc, spans_key, filter(None, (m.span(doc, ids[m]) for m in ordered)))
+    defaults = {k: v for k, v in _DEFAULTS.items() if k not in record.get("unlabelled", ())}
     for mention, entity in zip(mentions, record["entities"], strict=True):
-        values = _DEFAULTS | {k: v for k, v in entity.items() if k not in _NOT_ATTRIBUTES}
+        values = defaults | {k: v for k, v in entity.items() if k not in NOT_ATTRIBUTES}
         for name in values:
             add_attribute(name)
         set_attributes(doc, mention, values)

@@ -16,7 +16,7 @@ Fields = dict[str, Any]
 _PARTS = ("subject", "relation", "object", "extras", "context")
 
 
-def _are_stretches(value: Any, length: int) -> bool:
+def are_stretches(value: Any, length: int) -> bool:
     if not isinstance(value, list) or any(type(s) is not list or len(s) != 2 for s in value):
         return False
     edges = [edge for stretch in value for edge in stretch]
@@ -66,7 +66,7 @@ def find_triple_fault(fields: Any, text: str) -> str | None:
         return 'needs an object for "offsets"'
     parts = [offsets.get(name, []) for name in _PARTS if name != "extras"]
     parts += offsets.get("extras", [])
-    if not any(parts) or not all(_are_stretches(part, len(text)) for part in parts):
+    if not any(parts) or not all(are_stretches(part, len(text)) for part in parts):
         return "needs offsets that are pairs, in order and within the text"
     if fields.get("prefix", "") not in PREFIXES or fields.get("suffix", "") not in SUFFIXES:
         return f'may imply only {PREFIXES[1:]} as "prefix" and {SUFFIXES[1:]} as "suffix"'

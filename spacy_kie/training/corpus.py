@@ -12,8 +12,9 @@ from typing import Literal
 
 from ..errors import KieError
 from ..files import open_text, replacing
+from ..formats.corpora import read_corpus
 from ..formats.jsonl import format_line, read_objects
-from ..formats.pubtator import read_pubtator
+from ..formats.losses import Losses
 from ..formats.records import record_files
 
 Texts = Iterator[tuple[str, str]]
@@ -56,7 +57,7 @@ def _phee(folder: Path) -> Texts:
 
 def _bc5cdr(folder: Path) -> Texts:
     for path in folder.glob("*.txt"):
-        yield from ((record["id"], record["text"]) for record in read_pubtator(path))
+        yield from ((record["id"], record["text"]) for record in read_corpus(path, Losses()))
 
 
 def _first_column(quoting: Literal[0, 3], folder: Path) -> Texts:

@@ -1,6 +1,7 @@
 """Records as a corpus for `spacy train`."""
 
 import random
+import warnings
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
@@ -15,7 +16,8 @@ from spacy.training import Example
 from ..annotations import Section, store_sections
 from ..components.sections import Sectioniser
 from ..errors import KieError
-from ..formats.records import Record, annotated_doc, read_records
+from ..formats.corpora import read_gold_records
+from ..formats.records import Record, annotated_doc
 from ..formats.triples import offset_fields, placed_triples
 from ..text.layout import Layout
 from .augment import Augmenter
@@ -65,7 +67,7 @@ class RecordCorpus:
         records = [
             record
             for path in filter(None, (self.path, *self.further))
-            for record in read_records(Path(path))
+            for record in read_gold_records(Path(path), warnings.warn)
             if not self.having or any(self.having in entity for entity in record["entities"])
         ]
         if 0 < self.limit < len(records):
@@ -121,6 +123,7 @@ def split_sentences(nlp: Language, record: Record) -> list[Record]:
             "context": context,
             "entities": [],
             "relations": [],
+            "unlabelled": record.get("unlabelled", []),
         }
         | ({"triples": []} if "triples" in record else {})
         for start, end, context in zip(cuts, ends, contexts, strict=False)

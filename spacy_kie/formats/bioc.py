@@ -1,0 +1,244 @@
+"""BioC, as XML or as JSON. Both are read into, and written from, the JSON form."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from ..errors import KieError
+from ..files import decoding, open_bytes, suffix_of
+from .folders import read_text, write_text
+from .losses import Losses
+from .records import Record
+from .spans import (
+    MISQUOTED,
+    add_concepts,
+    attribute_name,
+    attributes_of,
+    concept_ids,
+    covers,
+    fragments_of,
+    join_ids,
+    new_entity,
+    new_record,
+    split_ids,
+)
+
+Node = dict[str, Any]
+
+_LISTS = {
+    f"{tag}s": tag for tag in "document passage sentence annotation location relation node".split()
+}
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_TRUTH = {"true": True, "false": False}
+_MAX_GAP = 100_000  # characters between two passages, which are filled with spaces
+
+
+def _from_xml(element: ElementTree.Element) -> Node:
+    node: Node = {"infons": {}, **element.attrib}
+    for child in element:
+        if child.tag == "infon":
+            node["infons"][child.get("key")] = child.text or ""
+        elif f"{child.tag}s" in _LISTS:
+            node.setdefault(f"{child.tag}s", []).append(_from_xml(child))
+        else:
+            node[child.tag] = child.text or ""
+    return node
+
+
+def read_bioc(path: Path, encoding: str, losses: Losses) -> Iterator[Record]:
+    try:
+        if suffix_of(path) == ".json":
+            collection = json.loads(read_text(path, encoding))
+        else:
+            with decoding(str(path), encoding), open_bytes(path) as file:
+                collection = _from_xml(ElementTree.parse(file).getroot())
+        records = [_read_document(document, path, losses) for document in collection["documents"]]
+    except KieError:
+        raise
+    except (ElementTree.ParseError, json.JSONDecodeError) as error:
+        line = error.lineno if isinstance(error, json.JSONDecodeError) else error.position[0]
+        raise KieError(f"{path}:{line}: not well-formed, so not a BioC collection.") from None
+    except (KeyError, TypeError, ValueError, AttributeError, RecursionError):
+        raise KieError(
+            f"{path} is not a BioC collection of documents, with ids, offsets and texts."
+        ) from None
+    yield from records
+
+
+def _read_document(document: Node, path: Path, losses: Losses) -> Record:
+    record = new_record(str(document["id"]), "") | {"passages": []}
+    record |= {"infons": document["infons"]} if document.get("infons") else {}
+    parts, annotations = [document], []
+    for passage in document.get("passages", ()):
+        start = None
+        for part in (passage, *passage.get("sentences", ())):
+            parts.append(part)
+            if (text := part.get("text")) and (part is passage or not passage.get("text")):
+                offset, gap = int(part["offset"]), int(part["offset"]) - len(record["text"])
+                record["text"] += " " * min(max(gap, bool(record["text"])), _MAX_GAP)
+                placed = (offset, len(record["text"]), text)
+                start = len(record["text"]) if start is None else start
+                record["text"] += text
+            annotations += [(a, placed) for a in part.get("annotations", ()) if start is not None]
+        if start is not None:
+            infons = passage.get("infons") or {}
+            record["passages"].append({**infons, "start": start, "end": len(record["text"])})
+    annotations += [(a, (0, 0, record["text"])) for a in document.get("annotations", ())]
+    indices = {}
+    for annotation, placed in annotations:
+        place = f"{path} (document {record['id']}, annotation {annotation.get('id')})"
+        if entity := _read_annotation(annotation, placed, record["text"], place, losses):
+            indices[annotation.get("id")] = len(record["entities"])
+            record["entities"].append(entity)
+    for relation in (relation for part in parts for relation in part.get("relations", ())):
+        place = f"{path} (document {record['id']}, relation {relation.get('id')})"
+        _read_relation(relation, record, indices, place, losses)
+    return record
+
+
+def _read_annotation(
+    annotation: Node, placed: tuple[int, int, str], whole: str, place: str, losses: Losses
+) -> Record | None:
+    """`placed` is its passage: the offset in the file, the offset in the record, and the text."""
+    offset, start, text = placed
+    edges = [
+        (int(at["offset"]) - offset, int(at["offset"]) + int(at["length"]) - offset)
+        for at in annotation.get("locations", ())
+    ]
+    fragments, quoted = [(start + a, start + b) for a, b in edges], annotation.get("text") or ""
+    if not covers(whole, fragments, quoted):  # some files count UTF-8 bytes
+        sizes = accumulate((len(character.encode()) for character in text), initial=0)
+        at_byte = {size: index for index, size in enumerate(sizes, start)}
+        fragments = [(at_byte.get(a, -1), at_byte.get(b, -1)) for a, b in edges]
+    infons = dict(annotation.get("infons") or {})
+    if not covers(whole, fragments, quoted) or not infons.get("type"):
+        losses.add(place, MISQUOTED if infons.get("type") else "an annotation has no type")
+        return None
+    entity = new_entity(whole, fragments, infons.pop("type"))
+    for key in ("identifier", "Identifier", "MESH"):
+        add_concepts(entity, split_ids(str(infons.pop(key, None) or "")))
+    return entity | _attributes(infons, place, losses)
+
+
+def _attributes(infons: Node, place: str, losses: Losses) -> Record:
+    values = {}
+    for key, value in infons.items():
+        if name := key if key == "annotator_note" else attribute_name(key):
+            values[name] = _TRUTH.get(str(value), value)
+        else:
+            losses.add(place, "an infon has the name of one of a record's own fields")
+    return values
+
+
+def _read_relation(
+    relation: Node, record: Record, indices: dict[Any, int], place: str, losses: Losses
+) -> None:
+    infons, nodes = dict(relation.get("infons") or {}), relation.get("nodes") or []
+    label = infons.pop("type", None) or infons.pop("relation", None)
+    if label and len(nodes) == 2 and all(node["refid"] in indices for node in nodes):
+        nodes = nodes[::-1] if nodes[0].get("role") == "Arg2" else nodes
+        (head, tail), roles = (indices[n["refid"]] for n in nodes), [n.get("role") for n in nodes]
+        values = {"roles": roles} if all(roles) and roles != ["Arg1", "Arg2"] else {}
+        found = {"head": head, "tail": tail, "label": label} | values
+        record["relations"].append(found | _attributes(infons, place, losses))
+    elif label and not nodes and (keys := _concept_keys(infons)):
+        head, tail = map(infons.pop, keys)
+        found = {"label": label, "head": head, "tail": tail}
+        record.setdefault("concept_relations", []).append(
+            found | _attributes(infons, place, losses)
+        )
+    else:
+        losses.add(place, "a relation has no type, or does not join two annotations or concepts")
+
+
+def _concept_keys(infons: Node) -> tuple[str, str] | None:
+    pairs = (("entity1", "entity2"), ("Chemical", "Disease"))
+    return next((pair for pair in pairs if set(pair) <= infons.keys()), None)
+
+
+def write_bioc(records: Iterable[Record], path: Path, losses: Losses) -> None:
+    is_json = suffix_of(path) == ".json"
+    documents = []
+    for record in records:
+        text, count = (record["text"], 0) if is_json else _NOT_XML.subn(" ", record["text"])
+        if count:
+            losses.add(str(record["id"]), "control characters, which XML forbids, became spaces")
+        documents.append(_document(record | {"text": text}, losses))
+    collection = {"source": "", "date": "", "key": "", "infons": {}, "documents": documents}
+    if is_json:
+        return write_text(path, json.dumps(collection, ensure_ascii=False, indent=1) + "\n")
+    xml = ElementTree.tostring(_to_xml("collection", collection), "unicode")
+    head = '<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE collection SYSTEM "BioC.dtd">\n'
+    write_text(path, head + _NOT_XML.sub(" ", xml).replace("\r", "&#13;") + "\n")
+
+
+def _infons(item: Record) -> dict[str, str]:
+    note = {"annotator_note": item["annotator_note"]} if item.get("annotator_note") else {}
+    values = dict(attributes_of(item)) | note | {"type": item["label"]}
+    return {k: json.dumps(v) if isinstance(v, bool) else str(v) for k, v in values.items()}
+
+
+def _document(record: Record, losses: Losses) -> Node:
+    text, entities, relations = record["text"], record["entities"], record["relations"]
+    of_entity, of_relation = (
+        {key for item in items for key in _infons(item)} - {"type"}
+        for items in (entities, relations)
+    )
+    kept = ("passages", "infons", "concept_relations")
+    losses.add_fields(record, kept, {"fragments", "concept"} | of_entity, {"roles"} | of_relation)
+    bounds = record.get("passages") or [{"start": 0, "end": len(text)}]
+    passages = [
+        {
+            "infons": {k: str(v) for k, v in passage.items() if k not in ("start", "end")},
+            "offset": passage["start"],
+            "text": text[passage["start"] : passage["end"]],
+            "annotations": [],
+        }
+        for passage in bounds
+    ]
+    for index, entity in enumerate(entities):
+        ids, fragments = join_ids(concept_ids(entity)), fragments_of(entity)
+        passage = next(
+            p for p in passages[::-1] if p["offset"] <= entity["start"] or p is passages[0]
+        )
+        passage["annotations"].append(
+            {
+                "id": str(index),
+                "infons": _infons(entity) | ({"identifier": ids} if ids else {}),
+                "locations": [{"offset": a, "length": b - a} for a, b in fragments],
+                "text": " ".join(text[a:b] for a, b in fragments),
+            }
+        )
+    links = [
+        {"infons": _infons(r) | {"entity1": r["head"], "entity2": r["tail"]}, "nodes": []}
+        for r in record.get("concept_relations", ())
+    ]
+    for relation in relations:
+        ends = zip(("head", "tail"), relation.get("roles", ["Arg1", "Arg2"]), strict=True)
+        nodes = [{"refid": str(relation[end]), "role": role} for end, role in ends]
+        links.append({"infons": _infons(relation), "nodes": nodes})
+    return {
+        "id": str(record["id"]),
+        "infons": record.get("infons", {}),
+        "passages": passages,
+        "relations": [{"id": f"R{index}", **link} for index, link in enumerate(links)],
+    }
+
+
+def _to_xml(tag: str, node: Node) -> ElementTree.Element:
+    element = ElementTree.Element(tag)
+    for key, value in node.items():
+        if tag in ("location", "node") or key == "id" and tag != "document":
+            element.set(key, str(value))
+        elif key == "infons":
+            for name, text in value.items():
+                ElementTree.SubElement(element, "infon", key=name).text = str(text)
+        elif key in _LISTS:
+            element.extend([_to_xml(_LISTS[key], child) for child in value])
+        else:
+            ElementTree.SubElement(element, key).text = str(value)
+    return element
