@@ -13,6 +13,10 @@ vars:
   raw_text: "assets/domain"
   parser: "en_core_web_md"
   extractor: "en_kie_openie"
+  data: "assets/own"
+  name: "custom"
+  options: ""
+  i2b2: "assets/i2b2"
   gpu: -1
 
 directories: ["assets", "training", "metrics", "packages"]
@@ -181,3 +185,14 @@ commands:
       - "python -m spacy_kie export training/domain/model-last training/domain-int8"
     deps: ["configs/openie-finetune.cfg", "training/domain/labelled.jsonl"]
     outputs: ["training/domain-int8"]
+
+  - name: own
+    help: "Train, score and package a pipeline on the annotations in --vars.data. It resumes."
+    script:
+      - "python -m spacy_kie train '${vars.data}' --output training/${vars.name} --name ${vars.name} --gpu-id ${vars.gpu} ${vars.options}"
+
+  - name: i2b2
+    help: "The same on i2b2 2010 with its official split, from the download in --vars.i2b2."
+    script:
+      - "python -m spacy_kie workflow i2b2 '${vars.i2b2}' training/i2b2-corpus"
+      - "python -m spacy_kie train training/i2b2-corpus/train.jsonl --test training/i2b2-corpus/test.jsonl --output training/i2b2 --name i2b2 --gpu-id ${vars.gpu} ${vars.options}"

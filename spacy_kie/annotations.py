@@ -104,7 +104,8 @@ def set_attributes(doc: Doc, mention: Mention, values: Mapping[str, Any]) -> Non
 def stored_attributes(doc: Doc) -> dict[tuple[int, int], dict[str, Any]]:
     """The plain values of the span extensions, by the spans' characters."""
     found: dict[tuple[int, int], dict[str, Any]] = {}
-    for key, value in doc.user_data.items():
+    user_data: dict[Any, Any] = doc.user_data
+    for key, value in user_data.items():
         is_span = isinstance(key, tuple) and key[0] == "._." and key[3] is not None
         if is_span and isinstance(value, str | int | float) and key[1] != "backed_off":
             name = "negated" if key[1] == _DENIED_OF_RELATIVE else key[1]

@@ -150,4 +150,14 @@ class RelationClassifier(SpanHead):
         return self._requests(found, pairs), get_loss
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-        return super().score(examples, **{**kwargs, "symmetric": self.symmetric})
+        examples = list(examples)
+        docs, references = [eg.predicted for eg in examples], (eg.reference for eg in examples)
+        found = self.candidates(docs, references)
+        pairs: list[list[frozenset[Mention]]] = [[] for _ in examples]
+        for left, right in self._pairs(found)[0].tolist():
+            ends = frozenset(Mention.of(found.spans[end]) for end in (left, right))
+            pairs[found.owners[left]].append(ends)
+        settings = {"symmetric": self.symmetric, "candidates": pairs}
+        scores = super().score(examples, **kwargs | settings)
+        scores.pop("rels_weighted_f", None)  # the pairs are of gold spans
+        return scores

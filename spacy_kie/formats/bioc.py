@@ -70,7 +70,7 @@ def read_bioc(path: Path, encoding: str, losses: Losses) -> Iterator[Record]:
 
 
 def _read_document(document: Node, path: Path, losses: Losses) -> Record:
-    record = new_record(str(document["id"]), "") | {"passages": []}
+    record: Record = new_record(str(document["id"]), "") | {"passages": []}
     record |= {"infons": document["infons"]} if document.get("infons") else {}
     parts, annotations = [document], []
     for passage in document.get("passages", ()):
@@ -213,7 +213,7 @@ def _document(record: Record, losses: Losses) -> Node:
                 "text": " ".join(text[a:b] for a, b in fragments),
             }
         )
-    links = [
+    links: list[Node] = [
         {"infons": _infons(r) | {"entity1": r["head"], "entity2": r["tail"]}, "nodes": []}
         for r in record.get("concept_relations", ())
     ]

@@ -4,6 +4,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import spacy
 from spacy.tokens import Doc, DocBin
@@ -59,7 +60,7 @@ def read_docbin(path: Path, encoding: str, losses: Losses) -> Iterator[Record]:
         yield _record(doc, place, losses)
 
 
-def _listed(value: object) -> object:
+def _listed(value: Any) -> Any:
     """MessagePack gives lists back as tuples."""
     if isinstance(value, dict):
         return {key: _listed(item) for key, item in value.items()}
@@ -67,13 +68,13 @@ def _listed(value: object) -> object:
 
 
 def _record(doc: Doc, place: str, losses: Losses) -> Record:
-    fields: Record = _listed(doc.user_data.get(_FIELDS_KEY, {}))  # type: ignore[assignment]
-    further = defaultdict(dict)
+    fields: Record = _listed(doc.user_data.get(_FIELDS_KEY, {}))
+    further: dict[tuple[int, int, str], Record] = defaultdict(dict)
     for values in fields.pop("entities", ()):
         further[values["start"], values["end"], values["label"]] = values
     record, attributes = new_record(place, doc.text) | fields, stored_attributes(doc)
     spans = {Mention.of(s): s for group in (*doc.spans.values(), doc.ents) for s in group}
-    indices = {}
+    indices: dict[Mention, int] = {}
     for mention, span in sorted(spans.items()):
         if not mention.label or not span.text.strip():
             losses.add(place, "a span has no label, or no words")

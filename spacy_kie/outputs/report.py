@@ -27,12 +27,14 @@ def format_scores(scores: Mapping[str, Any]) -> str:
             rows.append(["micro", *(scores[f"{prefix}_{key}"] for key in "prf"), total])
             rows.append(["macro", "", "", scores[f"{prefix}_macro_f"], ""])
             tables.append(format_table((_title(prefix), "P", "R", "F1", "gold"), rows))
+    if (weighted := scores.get("gold_rels_weighted_f")) is not None:
+        tables.append(f"Weighted F1 of relations on gold spans, none included: {weighted:.3f}\n")
     if scores.get("links_coverage") is not None:
         row = ["micro", *(scores[f"links_{key}"] for key in ("p", "r", "f", "coverage"))]
         tables.append(format_table(("links, on gold spans", "P", "R", "F1", "share linked"), [row]))
     if "triples_f" in scores:
         tables.append(format_triple_scores(scores))
-    if scores["not_current"]:
+    if scores.get("not_current"):
         tables.append(
             f"{scores['false_facts']} of {scores['not_current']} entities that are not current "
             "came out as current.\n"

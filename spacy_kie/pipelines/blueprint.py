@@ -6,6 +6,7 @@ the graph embeddings, but no vocabulary.
 """
 
 import json
+from collections.abc import Collection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -113,14 +114,18 @@ def build_pipeline(
     precision: str = "int8",
     kb: Path | None = None,
     vocabularies: Path | None = None,
+    components: Collection[str] | None = None,
 ) -> Language:
     """`precision` is "int8" or "float" for ONNX Runtime, or "torch". None needs torch to build.
 
     `encoder` and `vocabularies` stand in for the downloads, and `kb` for the open base.
+    `components` names those to build, if not all.
     """
     index = json.loads((folder / INDEX).read_bytes())
     check_format(index["format"], FORMAT_VERSION, str(folder))
-    nlp = spacy.util.load_model_from_config(spacy.util.load_config(folder / "config.cfg"))
+    config = spacy.util.load_config(folder / "config.cfg")
+    left_out = [name for name in config["components"] if components and name not in components]
+    nlp = spacy.util.load_model_from_config(config, exclude=left_out)
     nlp.meta.update(json.loads((folder / "meta.json").read_bytes()))
     for name, component, backend in torch_components(nlp):
         entry = index["components"][name]

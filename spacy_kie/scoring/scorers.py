@@ -80,8 +80,26 @@ def score_attributes(
 
 
 def score_relations(
-    examples: Iterable[Example], *, symmetric: Sequence[str] = (), **_: Any
+    examples: Iterable[Example],
+    *,
+    symmetric: Sequence[str] = (),
+    candidates: Sequence[Iterable[frozenset[Mention]]] | None = None,
+    **_: Any,
 ) -> dict[str, Any]:
-    """Every gold relation counts, whether or not it was a candidate."""
+    """Every gold relation counts, whether or not it was a candidate.
+
+    Given each document's `candidates`, it adds the F1 of Roy (2021): the mean over the labels and
+    "none", weighted by their gold counts.
+    """
     docs = ((example.predicted, example.reference) for example in examples)
-    return _summarise("rels", (tuple(relation_items(d, symmetric) for d in pair) for pair in docs))
+    items = [tuple(relation_items(doc, symmetric) for doc in pair) for pair in docs]
+    scores = _summarise("rels", items)
+    if candidates is not None and scores["rels_f"] is not None:
+        unrelated = PRFScore()
+        for sides, pairs in zip(items, candidates, strict=True):
+            unrelated.score_set(*(set(pairs) - {frozenset(i[:2]) for i in side} for side in sides))
+        rows = [(row["f"], row["n"]) for row in scores["rels_per_type"].values()]
+        rows.append((unrelated.fscore, unrelated.tp + unrelated.fn))
+        total = sum(count for _, count in rows)
+        scores["rels_weighted_f"] = sum(f * count for f, count in rows) / max(total, 1)
+    return scores
