@@ -230,7 +230,7 @@ def test_the_command(kie, tmp_path):  # noqa: F811
     status, output, messages = kie("convert a.jsonl -o out --losses lost.txt")
     assert status == 0 and "3 documents, 3 entities" in output
     assert "Not kept (3)" in messages and "'score'" in messages and "gout" not in messages
-    assert len((tmp_path / "lost.txt").read_text().splitlines()) == 3
+    assert len((tmp_path / "lost.txt").read_text().splitlines()) == 3 + 3  # and the ids
     assert len({path.name.lower() for path in tmp_path.glob("out/*.ann")}) == 3
     assert "exists" in kie("convert a.jsonl -o out")[2]
     assert "also an input" in kie("convert a.jsonl -o a.jsonl")[2]
@@ -259,7 +259,43 @@ def test_real_corpora(mirror, name, counts, tmp_path):
     for output in ("brat", "a.xml"):
         again = round_trip(records, tmp_path / output)[0]
         before, after = (
-            sorted((r["text"].split(), sorted(quoted(r))) for r in side)
+            sorted((len(r["text"]), sorted(quoted(r))) for r in side)
             for side in (records, again)
         )
         assert before == after
+
+
+@pytest.mark.parametrize(
+    ("lines", "values", "lost"),
+    [
+        ("A1\tNEGATION T1 Affirmed", {"negated": False}, 0),
+        ("A1\tNegation T1 perhaps", {}, 1),
+        ("A1\tAssertion T1 Associated_With_Someone_Else", {"assertion": "other_person"}, 0),
+        ("A1\tStatus T1", {}, 1),
+        ("A1\tnegated T1\rA2\tassertion T1 present", {"assertion": "present"}, 1),
+        ("A1\tSeverity T1\tmild", {"Severity": "mild"}, 0),
+        ("E1\tP:T1\nE2\tP:T1\nA1\tNegation E2\nE3\tP:T9", {}, 2),
+    ],
+)
+def test_attribute_values_are_read_or_reported(lines, values, lost, tmp_path):
+    write_files(tmp_path, {"A.txt": "a gout", "a.ANN": f"T1\tP 1 6\tgout\n{lines}"})
+    (record,) = read_corpus(tmp_path, losses := Losses())
+    assert record["entities"] == [{"start": 2, "end": 6, "label": "P"} | values]
+    assert sum(map(len, losses.places.values())) == lost
+
+
+def test_bioc_ids_may_start_again_in_each_passage(tmp_path):
+    def passage(offset):
+        annotations = [
+            {"id": i, "infons": {"type": "X"}, "text": "ab"[i]}
+            | {"locations": [{"offset": offset + 2 * i, "length": 1}]}
+            for i in range(2)
+        ]
+        relation = {"infons": {"type": "R"}, "nodes": [{"refid": 0}, {"refid": 1}]}
+        sentences = [{"offset": offset, "text": "a b"}]
+        return {"sentences": sentences, "annotations": annotations, "relations": [relation]}
+
+    document = {"id": 1, "passages": [passage(0), passage(4)]}
+    write_files(tmp_path, {"a.json": json.dumps({"documents": [document]})})
+    (record,) = read_corpus(tmp_path / "a.json", Losses())
+    assert [(r["head"], r["tail"]) for r in record["relations"]] == [(0, 1), (2, 3)]

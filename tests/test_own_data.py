@@ -116,3 +116,10 @@ def test_weighted_f1_counts_the_unrelated_pairs():
     scores = score_relations([Example(found, gold)], candidates=[pairs])
     assert (scores["rels_f"], scores["rels_weighted_f"]) == pytest.approx((2 / 3, 2 / 3))
     assert score_relations([Example(gold, gold)], candidates=[pairs])["rels_weighted_f"] == 1
+
+
+def test_a_negation_mark_is_not_filled_in_as_present():
+    records = [record("[gout|PROBLEM negated] [rash|PROBLEM possible]")]
+    del records[0]["entities"][0]["assertion"]
+    fill_unmarked(records)
+    assert [entity["assertion"] for entity in records[0]["entities"]] == ["absent", "possible"]

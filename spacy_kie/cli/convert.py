@@ -26,17 +26,19 @@ def run(options: argparse.Namespace) -> None:
     inputs = list(options.input.rglob("*")) if options.input.is_dir() else [options.input]
     protect_inputs(None if options.output.is_dir() else options.output, inputs)
     protect_inputs(options.losses, inputs)
+    if options.losses and options.losses.resolve() == options.output.resolve():
+        raise KieError("--losses and --output name one file. Change one.")
     losses = Losses()
     records = read_corpus(options.input, losses, options.encoding, options.source)
     format = records and write_corpus(records, options.output, losses, options.to)
     for line in losses.summary():
         report(line)
-    if not records:
-        raise KieError(f"{options.input} holds no annotated document.")
     if options.losses:
         with replacing(options.losses) as file:
             for reason, places in losses.places.items():
                 file.writelines(f"{place}: {reason}\n" for place in places)
+    if not records:
+        raise KieError(f"{options.input} holds no annotated document.")
     entities, relations, of_concepts = (
         sum(len(record.get(key, ())) for record in records)
         for key in ("entities", "relations", "concept_relations")

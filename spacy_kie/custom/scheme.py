@@ -53,6 +53,8 @@ def fill_unmarked(records: Sequence[Record]) -> None:
         for entity in record["entities"]:
             if "status" not in record.get("unlabelled", ()):
                 entity.setdefault("status", _UNMARKED["status"])
+            if entity.get("negated") and "assertion" in defaults[entity["label"]]:
+                entity.setdefault("assertion", "absent")
             for name, value in defaults[entity["label"]].items():
                 entity.setdefault(name, value)
 

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections import ChainMap, Counter
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,6 @@ from .records import Record
 from .spans import (
     MISQUOTED,
     add_concepts,
-    attribute_name,
     attributes_of,
     concept_ids,
     covers,
@@ -24,6 +24,7 @@ from .spans import (
     join_ids,
     new_entity,
     new_record,
+    set_attribute,
     split_ids,
 )
 
@@ -41,11 +42,15 @@ def _from_xml(element: ElementTree.Element) -> Node:
     node: Node = {"infons": {}, **element.attrib}
     for child in element:
         if child.tag == "infon":
-            node["infons"][child.get("key")] = child.text or ""
+            key, value = child.get("key"), "".join(child.itertext())
+            # A key that is given twice keeps both values, as a list of ids is written.
+            node["infons"][key] = (
+                f"{node['infons'][key]},{value}" if key in node["infons"] else value
+            )
         elif f"{child.tag}s" in _LISTS:
             node.setdefault(f"{child.tag}s", []).append(_from_xml(child))
         else:
-            node[child.tag] = child.text or ""
+            node[child.tag] = "".join(child.itertext())
     return node
 
 
@@ -55,14 +60,19 @@ def read_bioc(path: Path, encoding: str, losses: Losses) -> Iterator[Record]:
             collection = json.loads(read_text(path, encoding))
         else:
             with decoding(str(path), encoding), open_bytes(path) as file:
-                collection = _from_xml(ElementTree.parse(file).getroot())
+                # By default the file's own declaration gives its encoding.
+                parser = ElementTree.XMLParser(
+                    encoding=None if encoding == "utf-8-sig" else encoding
+                )
+                collection = _from_xml(ElementTree.parse(file, parser).getroot())
         records = [_read_document(document, path, losses) for document in collection["documents"]]
+        json.dumps(records, ensure_ascii=False).encode()  # half of a character cannot be written
     except KieError:
         raise
     except (ElementTree.ParseError, json.JSONDecodeError) as error:
         line = error.lineno if isinstance(error, json.JSONDecodeError) else error.position[0]
         raise KieError(f"{path}:{line}: not well-formed, so not a BioC collection.") from None
-    except (KeyError, TypeError, ValueError, AttributeError, RecursionError):
+    except (LookupError, TypeError, ValueError, AttributeError, RecursionError):
         raise KieError(
             f"{path} is not a BioC collection of documents, with ids, offsets and texts."
         ) from None
@@ -72,45 +82,52 @@ def read_bioc(path: Path, encoding: str, losses: Losses) -> Iterator[Record]:
 def _read_document(document: Node, path: Path, losses: Losses) -> Record:
     record: Record = new_record(str(document["id"]), "") | {"passages": []}
     record |= {"infons": document["infons"]} if document.get("infons") else {}
-    parts, annotations = [document], []
+    parts, placements = [document], [(0, 0)]
     for passage in document.get("passages", ()):
-        start = None
-        for part in (passage, *passage.get("sentences", ())):
-            parts.append(part)
-            if (text := part.get("text")) and (part is passage or not passage.get("text")):
-                offset, gap = int(part["offset"]), int(part["offset"]) - len(record["text"])
-                record["text"] += " " * min(max(gap, bool(record["text"])), _MAX_GAP)
-                placed = (offset, len(record["text"]), text)
-                start = len(record["text"]) if start is None else start
-                record["text"] += text
-            annotations += [(a, placed) for a in part.get("annotations", ()) if start is not None]
-        if start is not None:
+        sentences, first = passage.get("sentences", []), len(placements)
+        texts = [passage] if passage.get("text") else [s for s in sentences if s.get("text")]
+        placed = {id(part): _append(record, int(part["offset"]), part["text"]) for part in texts}
+        opening = next(iter(placed.values()), (0, 0))
+        parts += [passage, *sentences]
+        placements += [placed.get(id(part), opening) for part in parts[first:]]
+        if placed:
             infons = passage.get("infons") or {}
-            record["passages"].append({**infons, "start": start, "end": len(record["text"])})
-    annotations += [(a, (0, 0, record["text"])) for a in document.get("annotations", ())]
-    indices = {}
-    for annotation, placed in annotations:
-        place = f"{path} (document {record['id']}, annotation {annotation.get('id')})"
-        if entity := _read_annotation(annotation, placed, record["text"], place, losses):
-            indices[annotation.get("id")] = len(record["entities"])
-            record["entities"].append(entity)
-    for relation in (relation for part in parts for relation in part.get("relations", ())):
-        place = f"{path} (document {record['id']}, relation {relation.get('id')})"
-        _read_relation(relation, record, indices, place, losses)
+            record["passages"].append({**infons, "start": opening[1], "end": len(record["text"])})
+    # Ids may start again in each passage, so a relation looks among its own passage's first.
+    scopes: list[dict[Any, int]] = [{} for _ in parts]
+    for part, placement, scope in zip(parts, placements, scopes, strict=True):
+        for annotation in part.get("annotations", ()):
+            place = f"{path} (document {record['id']}, annotation {annotation.get('id')})"
+            if entity := _read_annotation(annotation, *placement, record["text"], place, losses):
+                scope[annotation.get("id")] = len(record["entities"])
+                record["entities"].append(entity)
+    counts = Counter(key for scope in scopes for key in scope)
+    unique = {key: index for scope in scopes for key, index in scope.items() if counts[key] == 1}
+    for part, scope in zip(parts, scopes, strict=True):
+        for relation in part.get("relations", ()):
+            place = f"{path} (document {record['id']}, relation {relation.get('id')})"
+            _read_relation(relation, record, ChainMap(scope, unique), place, losses)
     return record
 
 
+def _append(record: Record, offset: int, text: str) -> tuple[int, int]:
+    """Add a passage's text. Gives its offset in the file, and in the record."""
+    gap = max(offset - len(record["text"]), bool(record["text"]))
+    record["text"] += " " * min(gap, _MAX_GAP) + text
+    return offset, len(record["text"]) - len(text)
+
+
 def _read_annotation(
-    annotation: Node, placed: tuple[int, int, str], whole: str, place: str, losses: Losses
+    annotation: Node, offset: int, start: int, whole: str, place: str, losses: Losses
 ) -> Record | None:
-    """`placed` is its passage: the offset in the file, the offset in the record, and the text."""
-    offset, start, text = placed
+    """Its passage begins at `offset` in the file, and at `start` in the record's `whole` text."""
     edges = [
         (int(at["offset"]) - offset, int(at["offset"]) + int(at["length"]) - offset)
         for at in annotation.get("locations", ())
     ]
     fragments, quoted = [(start + a, start + b) for a, b in edges], annotation.get("text") or ""
     if not covers(whole, fragments, quoted):  # some files count UTF-8 bytes
+        text = whole[start : start + max((end for _, end in edges), default=0)]
         sizes = accumulate((len(character.encode()) for character in text), initial=0)
         at_byte = {size: index for index, size in enumerate(sizes, start)}
         fragments = [(at_byte.get(a, -1), at_byte.get(b, -1)) for a, b in edges]
@@ -125,17 +142,15 @@ def _read_annotation(
 
 
 def _attributes(infons: Node, place: str, losses: Losses) -> Record:
-    values = {}
+    values: Record = {}
     for key, value in infons.items():
-        if name := key if key == "annotator_note" else attribute_name(key):
-            values[name] = _TRUTH.get(str(value), value)
-        else:
-            losses.add(place, "an infon has the name of one of a record's own fields")
+        if reason := set_attribute(values, key, _TRUTH.get(str(value), value)):
+            losses.add(place, reason)
     return values
 
 
 def _read_relation(
-    relation: Node, record: Record, indices: dict[Any, int], place: str, losses: Losses
+    relation: Node, record: Record, indices: Mapping[Any, int], place: str, losses: Losses
 ) -> None:
     infons, nodes = dict(relation.get("infons") or {}), relation.get("nodes") or []
     label = infons.pop("type", None) or infons.pop("relation", None)
@@ -184,13 +199,12 @@ def _infons(item: Record) -> dict[str, str]:
 
 def _document(record: Record, losses: Losses) -> Node:
     text, entities, relations = record["text"], record["entities"], record["relations"]
-    of_entity, of_relation = (
-        {key for item in items for key in _infons(item)} - {"type"}
-        for items in (entities, relations)
-    )
-    kept = ("passages", "infons", "concept_relations")
-    losses.add_fields(record, kept, {"fragments", "concept"} | of_entity, {"roles"} | of_relation)
-    bounds = record.get("passages") or [{"start": 0, "end": len(text)}]
+    bounds = record.get("passages") or []
+    is_covered = " ".join(text[p["start"] : p["end"]] for p in bounds).split() == text.split()
+    bounds = bounds if bounds and is_covered else [{"start": 0, "end": len(text)}]
+    of_document = ("infons", "concept_relations", *["passages"] * is_covered)
+    of_entity = ("fragments", "concept", "annotator_note")
+    losses.add_fields(record, of_document, of_entity, ("roles", "annotator_note"), attributes=True)
     passages = [
         {
             "infons": {k: str(v) for k, v in passage.items() if k not in ("start", "end")},

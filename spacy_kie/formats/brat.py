@@ -14,26 +14,31 @@ from .spans import (
     MISQUOTED,
     Fragments,
     add_concepts,
-    attribute_name,
     attributes_of,
     concept_ids,
     covers,
     fragments_of,
     new_entity,
     new_record,
+    set_attribute,
 )
 
 _SPAN = re.compile(r"(T\S*)\s+(\S+) (\d+ \d+(?:; ?\d+ \d+)*)\s(.*)", re.DOTALL)
 _LINE = re.compile(r"[^\s][^\n\r\t\x0b\x0c\x1c-\x1e\x85\u2028\u2029]*(?<!\s)")
 _NO_DATABASE = "id"  # brat wants one before the colon of every id
+_OUR_VALUES = {
+    "assertion": "present absent possible conditional hypothetical other_person",
+    "status": "current past planned allergy",
+}
 _UNREADABLE, _DANGLING = "a line is not brat's", "an annotation points to one that is not there"
 
 
 def read_brat(path: Path, encoding: str, losses: Losses) -> Iterator[Record]:
     folder = path if path.is_dir() else path.parent
-    texts = {file.with_suffix(""): file for file in files_in(folder, ".txt")}
+    texts = {str(file.with_suffix("")).lower(): file for file in files_in(folder, ".txt")}
     for file in files_in(path, ".ann"):
-        if not (text := texts.pop(file.with_suffix(""), None)):
+        exact, text = file.with_suffix(".txt"), texts.pop(str(file.with_suffix("")).lower(), None)
+        if not (text := exact if exact.is_file() else text):
             losses.add(str(file), "an .ann file has no .txt file beside it")
             continue
         id = file.relative_to(folder).with_suffix("").as_posix()
@@ -61,14 +66,18 @@ class _Document:
         self.record, self.losses = record, losses
         self.entities: dict[str, int] = {}  # under the ids of spans, and of the events on them
         self.relations: dict[str, Record] = {}
+        self.shared_triggers: set[str] = set()
 
     def read(self, lines: Sequence[tuple[str, str]]) -> Record:
         self._read_spans([(place, line) for place, line in lines if line[0] == "T"])
         others = [(place, line) for place, line in lines if line[0] != "T"]
+        events = defaultdict(list)
         for _, line in others:
             event = re.match(r"(E\S*)\s+\S+:(\S+)", line)
             if event and event[2] in self.entities:
                 self.entities[event[1]] = self.entities[event[2]]
+                events[event[2]].append(event[1])
+        self.shared_triggers = {id for ids in events.values() if len(ids) > 1 for id in ids}
         # Relations first, since attributes and notes may be about them.
         for place, line in sorted(others, key=lambda item: item[1][0] not in "ER*"):
             try:
@@ -124,17 +133,22 @@ class _Document:
             if {first, second} != {"Arg1", "Arg2"}:
                 self.relations[id]["roles"] = [first, second]
         elif id[0] == "E":
+            if id not in self.entities:
+                raise KeyError
             for role, argument in (argument.split(":") for argument in arguments):
-                self._relate(id, argument, role)
+                if argument in self.entities:
+                    self._relate(id, argument, role)
+                else:
+                    self.losses.add(place, _DANGLING)
         elif id[0] == "*":
             for head, tail in pairwise(arguments):
                 self._relate(head, tail, label)
         elif id[0] in "AM":
             target, *value = arguments
-            self._set(place, self._item(target), attribute_name(label), " ".join(value) or True)
+            self._set(place, target, label, " ".join([*value, *comment.split()]) or True)
         elif id[0] == "#":
             (target,) = arguments
-            self._set(place, self._item(target), "annotator_note", comment)
+            self._set(place, target, "annotator_note", comment)
         elif id[0] == "N":
             target, concept = arguments
             concept = concept.removeprefix("Referent:").removeprefix(f"{_NO_DATABASE}:")
@@ -142,22 +156,18 @@ class _Document:
         else:
             raise ValueError
 
-    def _set(self, place: str, item: Record, name: str | None, value: Any) -> None:
-        if name is None:
-            self.losses.add(place, "an attribute has the name of one of a record's own fields")
-        elif item.setdefault(name, value) != value:
-            self.losses.add(place, "an annotation has a second value for an attribute, or note")
+    def _set(self, place: str, id: str, name: str, value: Any) -> None:
+        if id in self.shared_triggers:
+            self.losses.add(place, "an attribute is of one of several events on one span")
+        elif reason := set_attribute(self._item(id), name, value):
+            self.losses.add(place, reason)
 
 
 def write_brat(records: Iterable[Record], folder: Path, losses: Losses) -> None:
     scheme = _Scheme()
-    for name, record in with_file_names(records):
-        items = (record["entities"], record["relations"])
-        of_entity, of_relation = (
-            {"annotator_note", *(name for item in found for name, _ in attributes_of(item))}
-            for found in items
-        )
-        losses.add_fields(record, (), {"fragments", "concept"} | of_entity, {"roles"} | of_relation)
+    for name, record in with_file_names(records, losses):
+        kept = ("fragments", "concept", "annotator_note")
+        losses.add_fields(record, (), kept, ("roles", "annotator_note"), attributes=True)
         write_text(folder / f"{name}.txt", record["text"])
         lines = _Annotations(record, scheme, losses).lines()
         write_text(folder / f"{name}.ann", "".join(line + "\n" for line in lines))
@@ -222,7 +232,7 @@ class _Annotations:
             if value is not False:
                 name = self._word(name, place)
                 values = [] if value is True else [self._word(value, place)]
-                self.scheme.attributes[name].update(values)
+                self.scheme.attributes[name].update(values, _OUR_VALUES.get(name, "").split())
                 yield f"{self._id('A')}\t{' '.join([name, id, *values])}"
         if note := item.get("annotator_note"):
             yield f"{self._id('#')}\tAnnotatorNotes {id}\t{' '.join(str(note).splitlines())}"

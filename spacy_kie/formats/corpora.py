@@ -41,12 +41,12 @@ _SUFFIXES = {
 
 
 def _format_of_file(path: Path, encoding: str) -> str | None:
-    if suffix_of(path) not in (".txt", ".json"):
+    if suffix_of(path) not in (".txt", ".tsv", ".json"):
         return _SUFFIXES.get(suffix_of(path))
     with open_text(path, encoding) as file:
         opening = file.read(2000).lstrip()
-    if suffix_of(path) == ".txt":
-        return "pubtator" if TEXT_LINE.match(opening.partition("\n")[0]) else None
+    if suffix_of(path) != ".json":
+        return "pubtator" if any(map(TEXT_LINE.match, opening.split("\n")[:5])) else None
     return "bioc" if re.search(r'(?<!\\)"documents"\s*:', opening) else None
 
 
@@ -55,7 +55,9 @@ def is_corpus_file(path: Path) -> bool:
     return suffix_of(path) in {".txt", ".rel", *_SUFFIXES} - {".json"}
 
 
-def find_sources(path: Path, encoding: str, format: str | None) -> tuple[str, list[Path]]:
+def find_sources(
+    path: Path, encoding: str, format: str | None, losses: Losses
+) -> tuple[str, list[Path]]:
     """The format of a file or a folder, and the paths to give to its reader."""
     path.stat()
     if not path.is_dir():
@@ -63,15 +65,24 @@ def find_sources(path: Path, encoding: str, format: str | None) -> tuple[str, li
         if not found:
             raise KieError(f"Cannot tell the format of {path}. Name it: {', '.join(READERS)}.")
         return found, [path]
+    files = files_in(path, ".gz", ".txt", ".tsv", *_SUFFIXES)
+    has_stand_off = any(_SUFFIXES.get(suffix_of(file)) in _FOLDER_WRITERS for file in files)
     by_format = defaultdict(list)
-    for file in files_in(path, ".gz", ".txt", *_SUFFIXES):
-        by_format[_format_of_file(file, encoding)].append(file)
+    for file in files:
+        if not (has_stand_off and suffix_of(file) == ".txt"):
+            by_format[_format_of_file(file, encoding)].append(file)
     formats = [format] if format else sorted(filter(None, by_format))
     if len(formats) != 1:
         held = f"holds {' and '.join(formats)} files" if formats else "holds no annotations"
-        raise KieError(f"{path} {held}. Name one format, of: {', '.join(formats or READERS)}.")
+        raise KieError(
+            f"{path} {held}. Keep one format, or name it: {', '.join(formats or READERS)}."
+        )
     (format,) = formats
-    return format, [path] if format in _FOLDER_WRITERS else by_format[format]
+    if format in _FOLDER_WRITERS:
+        return format, [path]
+    for file in by_format[None]:
+        losses.add(str(file), f"a file does not look like {format}")
+    return format, by_format[format]
 
 
 def read_corpus(
@@ -79,7 +90,7 @@ def read_corpus(
 ) -> list[Record]:
     if format not in (None, *READERS):
         raise KieError(f"There is no format {format!r}. Choose from: {', '.join(READERS)}.")
-    format, sources = find_sources(path, encoding, format)
+    format, sources = find_sources(path, encoding, format, losses)
     records = [record for source in sources for record in READERS[format](source, encoding, losses)]
     if format != "records" and not any("status" in e for r in records for e in r["entities"]):
         # Else each entity would count as current, and teach that of a stopped drug.
@@ -92,7 +103,8 @@ def read_gold_records(
 ) -> list[Record]:
     """For training and scoring, where records come first: a file of them may have any name."""
     if path.is_dir():
-        is_records = any(suffix_of(file) == ".jsonl" for file in path.rglob("*"))
+        suffixes = set(map(suffix_of, path.rglob("*")))
+        is_records = ".jsonl" in suffixes and suffixes.isdisjoint([".ann", ".con"])
     else:
         is_records = not path.is_file() or _format_of_file(path, encoding) in (None, "records")
     if is_records:
@@ -108,15 +120,17 @@ def write_corpus(
     records: Iterable[Record], path: Path, losses: Losses, format: str | None = None
 ) -> str:
     """Whole or not at all. Gives the format, which by default follows the name of `path`."""
-    by_name = "pubtator" if "pubtator" in path.name.lower() else None if path.suffix else "brat"
+    by_name = "pubtator" if ".pubtator" in path.name.lower() else None if path.suffix else "brat"
     format = format or _SUFFIXES.get(path.suffix.lower(), by_name)
-    if format is None or path.suffix.lower() == ".gz":
+    if path.suffix.lower() == ".gz":
+        raise KieError(f"{path}: the output is not compressed, so leave out .gz.")
+    if format is None:
         raise KieError(
             f"End the name of {path} in .jsonl, .xml, .json, .pubtator or .spacy, or use --to."
         )
     if format in _FOLDER_WRITERS:
-        if path.exists() and (not path.is_dir() or any(path.iterdir())):
-            raise KieError(f"{path} exists. Name a new or an empty folder for the {format} files.")
+        if path.exists() and (not path.is_dir() or any(path.iterdir()) or path.samefile(".")):
+            raise KieError(f"{path} exists. Name a new folder for the {format} files.")
         path.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=path.parent) as scratch:
             folder = Path(scratch, "corpus")

@@ -15,8 +15,8 @@ from ..errors import KieError
 from ..text.tokenizer import clinical_tokenizer
 from ..triples import stored_triples
 from .losses import Losses, item_place
-from .records import NOT_ATTRIBUTES, Record, annotated_doc
-from .spans import new_record
+from .records import Record, annotated_doc
+from .spans import attributes_of, new_record
 from .triples import offset_fields
 
 SPANS_KEY = "entities"
@@ -28,7 +28,7 @@ def write_docbin(records: Iterable[Record], path: Path, losses: Losses) -> None:
     for record in records:
         entities = record["entities"]
         of_entity = {name for entity in entities for name in entity}
-        losses.add_fields(record, record.keys(), of_entity, ["hedged"])
+        losses.add_fields(record, record.keys(), of_entity, ["hedged"], keeps_null=True)
         doc = annotated_doc(record, tokenizer(record["text"]), SPANS_KEY)
         doc.set_ents(filter_spans(doc.spans[SPANS_KEY]))
         seen: dict[tuple[int, int], Record] = {}
@@ -40,7 +40,9 @@ def write_docbin(records: Iterable[Record], path: Path, losses: Losses) -> None:
             ):
                 place = item_place(record, "entity", index)
                 losses.add(place, "spans over the same characters were merged, or their attributes")
-            values = {k: entity[k] for k in NOT_ATTRIBUTES - {"text"} if entity.get(k) is not None}
+            # Fields that are no attribute, and lists, which the reader does not look for on spans.
+            names = entity.keys() - dict(attributes_of(entity)).keys() - {"text"}
+            values = {name: entity[name] for name in names if entity[name] is not None}
             further += [values] if values.keys() - {"start", "end", "label"} else []
         fields = {k: v for k, v in record.items() if k not in ("text", "relations", "triples")}
         doc.user_data[_FIELDS_KEY] = fields | {"entities": further}
@@ -55,7 +57,7 @@ def read_docbin(path: Path, encoding: str, losses: Losses) -> Iterator[Record]:
         raise KieError(f"{path} is not a DocBin.") from None
     for index, doc in enumerate(docs.get_docs(spacy.blank("en").vocab), 1):
         place = f"{path}:{index}"
-        if doc.has_annotation("TAG") or doc.has_annotation("DEP") or doc.cats:
+        if doc.cats or len(doc) and (doc.has_annotation("TAG") or doc.has_annotation("DEP")):
             losses.add(place, "records have no place for tags, parses or categories")
         yield _record(doc, place, losses)
 

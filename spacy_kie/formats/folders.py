@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..files import open_text
+from .losses import Losses
 from .records import Record
 
 
@@ -27,12 +28,12 @@ def read_text(path: Path, encoding: str) -> str:
 
 def lines_of(path: Path, encoding: str) -> Iterator[tuple[str, str]]:
     """Each line that is not blank, after its place. Its other white space stays."""
-    for number, line in enumerate(re.split(r"\r?\n", read_text(path, encoding)), 1):
-        if line.strip():
+    for number, line in enumerate(re.split(r"\r\n?|\n", read_text(path, encoding)), 1):
+        if (line := line.lstrip("\ufeff")).strip():
             yield f"{path}:{number}", line
 
 
-def with_file_names(records: Iterable[Record]) -> Iterator[tuple[str, Record]]:
+def with_file_names(records: Iterable[Record], losses: Losses) -> Iterator[tuple[str, Record]]:
     """A safe name from each id, distinct even where letter case is ignored."""
     taken: set[str] = set()
     for record in records:
@@ -41,6 +42,8 @@ def with_file_names(records: Iterable[Record]) -> Iterator[tuple[str, Record]]:
         while name.lower() in taken:
             name = f"{stem}-{len(taken)}" if name == stem else f"{name}-"
         taken.add(name.lower())
+        if name != id:
+            losses.add(str(record["id"]), "an id was changed to make a file's name")
         yield name, record
 
 

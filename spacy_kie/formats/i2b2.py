@@ -11,17 +11,17 @@ from ..errors import KieError
 from .folders import files_in, lines_of, read_text, with_file_names, write_text
 from .losses import Losses, item_place
 from .records import Record
-from .spans import MISQUOTED, new_record
+from .spans import MISQUOTED, new_record, set_attribute
 
 _CONCEPT = r'c="(.*?)" (\d+):(\d+) (\d+):(\d+)'
 _LINES = {
-    ".con": re.compile(rf'{_CONCEPT}\|\|t="(.*)"'),
-    ".ast": re.compile(rf'{_CONCEPT}\|\|t="(.*)"\|\|a="(.*)"'),
+    ".con": re.compile(rf'{_CONCEPT}\|\|t="([^"]*)"'),
+    ".ast": re.compile(rf'{_CONCEPT}\|\|t="([^"]*)"\|\|a="([^"]*)"'),
     ".rel": re.compile(rf'{_CONCEPT}\|\|r="(.*?)"\|\|{_CONCEPT}'),
 }
 _FOLDERS = {".txt": "txt", ".con": "concept", ".ast": "ast", ".rel": "rel"}
 _LABELS = {label: label.upper() for label in ("problem", "treatment", "test")}
-_ASSERTIONS = {"associated_with_someone_else": "other_person"}
+_ASSERTIONS = {"other_person": "associated_with_someone_else"}
 # Tools differ on whether leading or doubled spaces make empty tokens.
 _TOKENS = [re.compile(pattern) for pattern in (r"\S+", r"^(?=\s)|\S+", r"(?:^|(?<= ))\S*")]
 
@@ -89,11 +89,12 @@ class _Document:
             label = _LABELS.get(label.lower(), label)
             new = {"start": span[0], "end": span[1], "label": label}
             entity = self.entities[span].setdefault(label, new)
-            for assertion in (_ASSERTIONS.get(value, value) for value in rest):
-                if entity.setdefault("assertion", assertion) != assertion:
-                    self.losses.add(place, "a concept has a second assertion")
+            if rest and (reason := set_attribute(entity, "assertion", rest[0])):
+                self.losses.add(place, reason)
         elif span in self.entities and other in self.entities:
             self.relations.add((span, other, label))
+            if len(self.entities[span]) + len(self.entities[other]) > 2:
+                self.losses.add(place, "a relation's end has two types, and the first was taken")
         else:
             self.losses.add(place, "a relation has an end that is no concept")
 
@@ -111,8 +112,7 @@ class _Document:
 
 def write_i2b2(records: Iterable[Record], folder: Path, losses: Losses) -> None:
     labels = {ours: theirs for theirs, ours in _LABELS.items()}
-    assertions = {ours: theirs for theirs, ours in _ASSERTIONS.items()}
-    for name, record in with_file_names(records):
+    for name, record in with_file_names(records, losses):
         absent = all(e.get("assertion") == "absent" for e in record["entities"] if e.get("negated"))
         losses.add_fields(record, of_entity=["assertion", *["negated"] * absent])
         text, concepts = _tokenised(record, losses)
@@ -121,7 +121,7 @@ def write_i2b2(records: Iterable[Record], folder: Path, losses: Losses) -> None:
             line = f'{concept}||t="{labels.get(entity["label"], entity["label"])}"'
             files[".con"] += f"{line}\n"
             if assertion := entity.get("assertion"):
-                files[".ast"] += f'{line}||a="{assertions.get(assertion, assertion)}"\n'
+                files[".ast"] += f'{line}||a="{_ASSERTIONS.get(assertion, assertion)}"\n'
         for relation in record["relations"]:
             head, tail = concepts[relation["head"]], concepts[relation["tail"]]
             files[".rel"] += f'{head}||r="{relation["label"]}"||{tail}\n'

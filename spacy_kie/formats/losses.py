@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from .records import Record
+from .spans import attributes_of
 
 _SHOWN = 5
 # Every format keeps these, or has no need to.
@@ -29,6 +30,8 @@ class Losses:
         of_document: Collection[str] = (),
         of_entity: Collection[str] = (),
         of_relation: Collection[str] = (),
+        attributes: bool = False,
+        keeps_null: bool = False,
     ) -> None:
         """Count each field of a record that holds something, and is not among those kept."""
         for kind, items, kept in (
@@ -38,7 +41,10 @@ class Losses:
         ):
             for index, item in enumerate(items):
                 place = str(record["id"]) if item is record else item_place(record, kind, index)
-                for name in sorted(item.keys() - kept):
+                plain = dict(attributes_of(item)) if attributes and item is not record else {}
+                if item.get("concept", "") is None and "concept" in kept and not keeps_null:
+                    self.add(place, "the format cannot say that no concept fits")
+                for name in sorted(item.keys() - kept - plain.keys()):
                     if item[name] and (name, item[name]) != ("status", "current"):
                         self.add(place, f"the format has no place for the {kind} field {name!r}")
 

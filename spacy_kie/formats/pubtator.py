@@ -27,6 +27,8 @@ def read_pubtator(path: Path, encoding: str, losses: Losses) -> Iterator[Record]
             losses.add(place, "a line is not PubTator's, or its document has no title")
         elif cells[1].isdecimal():
             _add_mention(records[cells[0]], cells, place, losses)
+        elif not cells[1][:1].isalpha() or any(cells[5:]):
+            losses.add(place, "a line is neither a mention, with whole offsets, nor a relation")
         else:
             relation = dict(zip(("label", "head", "tail", "novel"), cells[1:], strict=False))
             records[cells[0]].setdefault("concept_relations", []).append(relation)

@@ -30,6 +30,10 @@ Record = dict[str, Any]
 NOT_ATTRIBUTES = frozenset(
     "start end label text section score concept fragments annotator_note".split()
 )
+_DOCUMENT_LISTS: dict[str, dict[str, type]] = {
+    "passages": {"start": int, "end": int},
+    "concept_relations": {"head": str, "tail": str, "label": str},
+}
 _DEFAULTS = {"status": "current"}
 
 
@@ -57,6 +61,12 @@ def _has(value: Any, **types: type) -> bool:
     return isinstance(value, dict) and all(type(value.get(k)) is t for k, t in types.items())
 
 
+def _is_concept(value: Any) -> bool:
+    if isinstance(value, list):
+        return all(isinstance(id, str) for id in value)
+    return "id" in value if isinstance(value, dict) else True
+
+
 def _find_fault(record: Record) -> str | None:
     if not _has(record, text=str, entities=list, relations=list):
         return 'a record needs a "text" string; "entities" and "relations" are lists'
@@ -75,11 +85,19 @@ def _find_fault(record: Record) -> str | None:
             return f'the "fragments" of entity {index} must be pairs, from its start to its end'
         if entity.get("text", covered) != covered:
             return f'the "text" of entity {index} is not what its offsets cover'
+        if not _is_concept(entity.get("concept")):
+            return f'the "concept" of entity {index} must be an id, a list of ids, or have an "id"'
+    for name, types in _DOCUMENT_LISTS.items():
+        items = record.get(name, [])
+        if not isinstance(items, list) or not all(_has(item, **types) for item in items):
+            return f'"{name}" is a list of objects, each with {", ".join(types)}'
     for index, relation in enumerate(record["relations"]):
         if not _has(relation, head=int, tail=int, label=str):
             return f'relation {index} needs whole numbers "head" and "tail", and a "label"'
         if not all(0 <= relation[end] < len(entities) for end in ("head", "tail")):
             return f"relation {index} points past the {len(entities)} entities"
+        if not isinstance(roles := relation.get("roles", ["", ""]), list) or len(roles) != 2:
+            return f'the "roles" of relation {index} must be two names'
     if not isinstance(record.get("triples", []), list):
         return '"triples" is a list'
     for index, triple in enumerate(record.get("triples", ())):
