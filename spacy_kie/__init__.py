@@ -3,4 +3,4 @@
 spaCy imports this package in every program that creates a pipeline, so it stays empty.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

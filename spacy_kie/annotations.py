@@ -278,6 +278,9 @@ def _get_triples(doc: Doc) -> list[Triple]:
 
 
 def _set_triples(doc: Doc, triples: Iterable[Triple]) -> None:
+    triples = list(triples)
+    if any(triple.subject.source.doc is not doc for triple in triples):
+        raise KieError("A document's triples must be its own: their offsets fit no other text.")
     store_triples(doc, [triple.stored for triple in triples])
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -57,6 +57,10 @@ def _key(name: str | None) -> str:
     return TRIPLES_KEY if name is None else f"{TRIPLES_KEY}.{name}"
 
 
+def _length(doc: Doc) -> int:
+    return doc[-1].idx + len(doc[-1]) if len(doc) else 0
+
+
 def _frozen(value: Any) -> Any:
     """A Doc that was serialised gives lists back."""
     return tuple(map(_frozen, value)) if isinstance(value, list | tuple) else value
@@ -64,14 +68,14 @@ def _frozen(value: Any) -> Any:
 
 def stored_triples(doc: Doc, name: str | None = None) -> list[StoredTriple] | None:
     """The document's own triples, or a named system's. None where nothing looked for any."""
-    rows = doc.user_data.get(_key(name))
-    if rows is None:
+    length, rows = doc.user_data.get(_key(name), (None, ()))
+    if length != _length(doc):  # `Span.as_doc` copies them, but they are not of that text
         return None
     return [StoredTriple(*row) for row in (rows if isinstance(rows, tuple) else _frozen(rows))]
 
 
 def store_triples(doc: Doc, triples: Iterable[StoredTriple], name: str | None = None) -> None:
-    doc.user_data[_key(name)] = tuple(map(tuple, triples))
+    doc.user_data[_key(name)] = _length(doc), tuple(map(tuple, triples))
 
 
 class Source:
@@ -79,6 +83,12 @@ class Source:
 
     def __init__(self, doc: Doc, entities: Callable[[], Sequence[Span]]):
         self.doc, self._find_entities = doc, entities
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Source) and self.doc is other.doc
+
+    def __hash__(self) -> int:
+        return id(self.doc)
 
     @cached_property
     def _entities(self) -> tuple[list[Span], list[int], int]:
@@ -105,7 +115,7 @@ class Source:
 class Part:
     """Words of a sentence, in order but perhaps with gaps. It iterates over its tokens."""
 
-    source: Source = field(compare=False)
+    source: Source
     offsets: Stretches
     prefix: str = ""
     suffix: str = ""
@@ -185,6 +195,9 @@ class Triple:
             negated=self.negated,
             score=self.score,
         )
+
+    def __hash__(self) -> int:
+        return hash(self.stored)
 
     def __repr__(self) -> str:
         parts = "; ".join(map(repr, [self.subject, self.relation, self.object, *self.extras]))

@@ -1,3 +1,4 @@
+import ast
 import dataclasses
 import subprocess
 import sys
@@ -104,4 +105,7 @@ spacy.tokens.Span.set_extension("score", default=0)
 print(sorted(name for name in sys.modules if name.startswith(("spacy_kie", "onnx"))))
 """
     output = subprocess.check_output([sys.executable, "-c", program], text=True)
-    assert output.strip() == "['spacy_kie', 'spacy_kie.registry']"
+    assert {".".join(name.split(".")[:2]) for name in ast.literal_eval(output)} == {
+        "spacy_kie",
+        "spacy_kie.registry",
+    }

@@ -259,8 +259,7 @@ def test_real_corpora(mirror, name, counts, tmp_path):
     for output in ("brat", "a.xml"):
         again = round_trip(records, tmp_path / output)[0]
         before, after = (
-            sorted((len(r["text"]), sorted(quoted(r))) for r in side)
-            for side in (records, again)
+            sorted((len(r["text"]), sorted(quoted(r))) for r in side) for side in (records, again)
         )
         assert before == after
 

@@ -3,6 +3,7 @@
 import json
 import pickle
 import random
+import textwrap
 
 import pytest
 import spacy
@@ -38,6 +39,9 @@ CASES = {
     "MEDICATIONS: aspirin, metformin, lisinopril.": [],
     "Apples, pears and bananas.": [],
     "Does he have a fever?": [],
+    "“He has cancer?”": [],
+    "## Patients treated with aspirin": [],
+    "Myth: Vaccines cause autism.": ["Vaccines | cause | autism | C: Myth"],
     "": [],
 }
 SYMPTOMS = ["fever", "cough", "nausea", "headache", "dysuria", "chest pain", "night sweats"]
@@ -61,6 +65,30 @@ def test_what_is_reported_keeps_its_source(nlp):
     lines = triple_lines(nlp("The nurse said that the patient had a seizure."))
     assert "the patient | had | a seizure | C: The nurse said" in lines
     assert "the patient | had | a seizure" not in lines
+
+
+def test_a_lead_in_governs_its_list_and_no_more(nlp):
+    text = (
+        "Call us if:\n- You have a fever.\n- The wound is red.\n\nThe nurse changed the dressing."
+    )
+    *listed, last = triple_lines(nlp(text))
+    assert listed and all(line.endswith("| C: Call us if") for line in listed)
+    assert last == "The nurse | changed | the dressing"
+
+
+def test_a_quotation_keeps_its_speaker_to_its_end():
+    doc = spacy.load("en_kie_openie")('Lee said: "The dam has a crack. It leaks." We left town.')
+    assert triple_lines(doc)[-2:] == ["It | leaks | | C: Lee said", "We | left | town"]
+
+
+@pytest.mark.parametrize("width", [30, 40, 72])
+def test_wrapping_an_article_changes_nothing(width):
+    nlp = spacy.load("en_kie_openie")
+    text = (
+        "The Federal Reserve left rates unchanged on Wednesday, Powell told reporters. The White "
+        "House denied that President Biden had pressed the Fed. Goldman Sachs expects a cut."
+    )
+    assert triple_lines(nlp(textwrap.fill(text, width))) == triple_lines(nlp(text))
 
 
 def test_a_sentence_of_500_words_of_clauses(nlp):

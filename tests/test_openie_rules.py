@@ -37,6 +37,8 @@ BY_ALL = {
     "The drug did not shrink the tumour.": ["The drug | did not shrink | the tumour | NEG"],
     "The scan showed no fracture.": ["The scan | showed | no fracture | NEG"],
     "If she has a fever, she takes aspirin.": ["she | takes | aspirin | C: If she has a fever"],
+    "She no longer takes aspirin.": ["She | no longer takes | aspirin | NEG"],
+    "The mayor took the money?!": [],
     "Does she have a fever?": [],
     "": [],
 }
@@ -49,6 +51,12 @@ def test_each_extractor(parsing, rules):
     assert dict(zip(cases, map(triple_lines, parsing.pipe(cases)), strict=True)) == cases
     reported = triple_lines(parsing("Police said that the driver had a gun."))
     assert "the driver | had | a gun | C: Police said" in reported
+    for text in (
+        "We found no evidence that Smith took bribes.",
+        "It is unlikely that Smith took bribes.",
+    ):
+        (line,) = [line for line in triple_lines(parsing(text)) if line.startswith("Smith")]
+        assert line.endswith(("no evidence | NEG", "C: It is unlikely"))
     denied = triple_lines(parsing("He denied that the driver had a gun."))
     assert "the driver | had | a gun | C: He denied | NEG" in denied
 
@@ -79,3 +87,12 @@ def test_what_is_missing_is_named():
         nlp.add_pipe(factory, config=config)
         with pytest.raises(KieError, match=message):
             nlp("It rained.")
+
+
+def test_an_outside_systems_denial_and_context_stay(tmp_path):
+    text = "Critics say Curie won't sell radium."
+    lines = ["Sentence\tscore", f"{text}\t1\twill not sell\tCurie\tradium\tC: Critics say"]
+    (tmp_path / "a.tsv").write_text("\n".join([*lines, lines[1]]))
+    nlp = spacy.blank("en")
+    nlp.add_pipe("kie_openie_file", config={"path": str(tmp_path / "a.tsv")})
+    assert triple_lines(nlp(text)) == ["Curie | won't sell | radium | C: Critics say | NEG"]

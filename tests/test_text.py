@@ -255,3 +255,18 @@ def test_windows_hold_each_word_once(sectioniser, tiny_bert, size):
 def test_a_window_too_small_is_refused():
     with pytest.raises(KieError, match="window"):
         spacy.blank("en").add_pipe("kie_encoder", config={"model": {"window": 8}})
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "The U.S. Army hired J. R. Smith in Nov. 1990.| He left the U.S.| The rest stayed.",
+        "Acme Corp. said that Gen. Lee and Ms. Roe met at Mt. Hood.| Sales rose 4.5%.",
+        "See www.example.org or run setup.exe first.| Is it safe?| Nobody knows.",
+        "E. coli grew ... and died.| It was sold to Acme Inc.| They closed it.",
+    ],
+)
+def test_prose_is_not_cut_at_initials_and_titles(marked):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("kie_sections", config={"prose": True})
+    assert [s.text for s in nlp(marked.replace("|", "")).sents] == marked.split("| ")

@@ -162,6 +162,16 @@ def test_tabbed_files_as_people_save_them(tmp_path):
         ("It is not safe", "It | is | safe", "It | is not | safe | NEG"),
         ("It is not red but blue", "It | is | blue", None),
         ("It is not only red", "It | is not only | red", None),
+        ("The law is not just .", "The law | is not just |", "+"),
+        ("She no longer takes it", "She | takes | it", "She | no longer takes | it | NEG"),
+        ("He allegedly hit and ran", "He | ran |", "He | allegedly ran |"),
+        ("Maybe, he has gout", "he | has | gout", "he | has | gout | C: Maybe"),
+        ("Neither Al nor Bo came", "Bo | came |", "nor Bo | came | | NEG"),
+        (
+            "We saw no sign it ran",
+            "it | ran | | C: We saw sign",
+            "it | ran | | C: We saw no sign | NEG",
+        ),
         ("He has no rash", "He | has | no rash", "+"),
         ("He has no fewer than six", "He | has | no fewer than six", None),
         ("No drug helped", "No drug | helped |", "+"),
@@ -178,3 +188,11 @@ def test_plain_denials_overrule_an_extractor(text, tagged, expected):
     tuples = [to_words(triple, layout) for triple in stored_triples(doc)]
     store_triples(doc, finished(tuples, doc, layout))
     assert triple_lines(doc) == [{None: tagged, "+": f"{tagged} | NEG"}.get(expected, expected)]
+
+
+def test_triples_belong_to_one_document():
+    doc, other = doc_of(RECORDS[0]), doc_of(RECORDS[0])
+    assert len({*doc._.triples, *doc._.triples, *other._.triples}) == 6
+    assert doc[1:].as_doc(copy_user_data=True)._.triples == []
+    with pytest.raises(KieError, match="its own"):
+        other._.triples = doc._.triples

@@ -11,14 +11,18 @@ import tarfile
 import pytest
 import spacy
 from conftest import ROOT, write_records
-from markup import TINY_CORPUS, record
+from markup import TINY_CORPUS, TINY_TRIPLES, record, with_triples
 from small_assets import write_small_assets
 from test_cases import expectations
+from test_openie import CASES
+from test_training import CNN
 
 from spacy_kie.errors import KieError
+from spacy_kie.formats.carb import read_gold
 from spacy_kie.formats.jsonl import read_objects
 from spacy_kie.formats.records import read_records
 from spacy_kie.kb.sources.lexicon import TABLES
+from spacy_kie.openie.plain import sentence_key
 from spacy_kie.pipelines.blueprint import find_blueprint
 from spacy_kie.training.assets import digest, fetch_assets
 from spacy_kie.training.corpus import join_corpus
@@ -57,18 +61,37 @@ def test_upstream_and_mirror_are_checked_alike(tmp_path):
     assert not list((tmp_path / "c").iterdir())
 
 
-def test_the_workflow_ends_in_a_wheel(tmp_path, tiny_bert):
+def small_project(folder, tiny_bert):
+    """The project with invented data, a tiny encoder and two steps for each training."""
     steps = (ROOT / "project.yml").read_text().splitlines(keepends=True)
-    (tmp_path / "project.yml").write_text("".join(s for s in steps if "workflow vocab" not in s))
-    write_small_assets(tmp_path)
-    config = spacy.util.load_config(ROOT / "configs/linker.cfg")
-    config["training"] |= {"max_steps": 2, "eval_frequency": 2}
-    shutil.copytree(ROOT / "configs", tmp_path / "configs")
-    config.to_disk(tmp_path / "configs/linker.cfg", interpolate=False)
-    config = spacy.util.load_config(ROOT / "configs/clinical.cfg")
-    config["components"]["kie_encoder"]["model"]["name"] = str(tiny_bert)
-    config["training"] |= {"max_steps": 2, "eval_frequency": 2}
-    config.to_disk(tmp_path / "configs/clinical.cfg", interpolate=False)
+    (folder / "project.yml").write_text("".join(s for s in steps if "workflow vocab" not in s))
+    write_small_assets(folder)
+    shutil.copytree(ROOT / "configs", folder / "configs")
+    for path in folder.glob("configs/*.cfg"):
+        config = spacy.util.load_config(path)
+        if "training" in config:
+            config["training"] |= {"max_steps": 2, "eval_frequency": 2}
+        if model := config["components"].get("kie_encoder", {}).get("model"):
+            model["name"] = str(tiny_bert)
+        if path.name == "openie-ensemble.cfg":  # en_core_web_sm has no word vectors
+            config["components"]["ensemble"]["model"]["tok2vec"] = CNN
+        config.to_disk(path, interpolate=False)
+    triples = [with_triples(text, *lines) for text, lines in TINY_TRIPLES.items()]
+    for split in ("train", "dev", "clinical-train", "clinical-dev"):
+        (folder / "corpus/openie" / split).mkdir(parents=True)
+        write_records(folder / f"corpus/openie/{split}/a.jsonl", triples)
+    (folder / "assets/carb").mkdir()
+    (folder / "assets/carb/dev.tsv").write_text("Mayor Lee , a chemist , left .\tleft\tLee\n")
+
+
+def run_project(folder, *arguments):
+    command = ["env", "-u", "KIE_MIRROR", sys.executable, "-m", "spacy", "project", "run"]
+    result = subprocess.run([*command, *arguments], cwd=folder, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_the_workflows_end_in_pipelines(tmp_path, tiny_bert):
+    small_project(tmp_path, tiny_bert)
     stand_off = {"source": "maccrobat", "source_id": "1", "start": 4, "end": 9, "entities": []}
     stand_off["sha1"] = hashlib.sha1(b"Well.").hexdigest()[:10]
     linked = record("[Gout|PROBLEM] again.")
@@ -79,9 +102,7 @@ def test_the_workflow_ends_in_a_wheel(tmp_path, tiny_bert):
             tmp_path / f"corpus/clinical/{split}/a.jsonl", [*TINY_CORPUS, linked, stand_off]
         )
     upstream(tmp_path / "corpus", {"1.txt": b"Hi. Well."})
-    command = ["env", "-u", "KIE_MIRROR", sys.executable, "-m", "spacy", "project", "run", "all"]
-    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout + result.stderr
+    run_project(tmp_path, "all")
     assert len(list(tmp_path.glob("packages/*/dist/en_kie_clinical-*.whl"))) == 1
     assert json.loads((tmp_path / "metrics/clinical.json").read_text())["links_f"] == 1
     kb = spacy.load(tmp_path / "training/clinical-int8").get_pipe("kie_linker").kb
@@ -89,6 +110,21 @@ def test_the_workflow_ends_in_a_wheel(tmp_path, tiny_bert):
     assert (gout.id, gout.cui, gout.definition) == ("MESH:D2", "C9000001", "A sore toe.")
     assert kb.search("zylo")[0].is_a("KIE:gout_drug") and "MESH:C2" not in kb
     assert kb.predict_relation("MESH:D2", "MESH:D3").relation == "may_treat"
+
+    assert spacy.load(tmp_path / "training/clinical-int8").pipe_names[-1] == "kie_openie"
+
+    if spacy.util.is_package("en_core_web_sm"):
+        (tmp_path / "raw.txt").write_text("The yeast ferments the sugar. It needs no oxygen.")
+        sources = [
+            "--vars.parser",
+            "en_core_web_sm",
+            "--vars.extractor",
+            "training/openie-calibrated",
+        ]
+        run_project(tmp_path, "domain", ".", "--vars.raw_text", "raw.txt", *sources)
+        (labelled,) = read_records(tmp_path / "training/domain/labelled.jsonl")
+        assert "triples" in labelled and labelled["id"] == "raw.txt"
+        assert "kie_openie" in spacy.load(tmp_path / "training/domain-int8").pipe_names
 
     (tmp_path / "assets/maccrobat/1.txt").write_text("Hi. Sick.")
     with pytest.raises(KieError, match="not the one labelled"):
@@ -136,3 +172,21 @@ def test_the_corpus_joins_and_leaves_the_reserved_notes_alone(mirror, tmp_path):
     notes = read_objects(mirror / "mtsamples/notes.jsonl.gz")
     reserved = {str(note["id"]) for _, note in notes if note["reserved"]}
     assert not reserved & {r["source_id"] for r in records if r.get("source") == "mtsamples"}
+
+
+def test_the_tuples_hold_no_outside_text_and_no_test_case():
+    for path in ROOT.glob("corpus/openie/*/*.jsonl"):
+        for _, item in read_objects(path):
+            assert ("text" in item) != ("source" in item) and item.get("text") not in CASES
+            assert all(
+                triple.keys() <= {"offsets", "prefix", "suffix", "negated"}
+                for triple in item["triples"]
+            )
+
+
+def test_no_sentence_of_a_benchmark_is_among_the_tuples(mirror, tmp_path):
+    fetch_assets(ROOT / "corpus/assets.toml", tmp_path / "assets", mirror)
+    join_corpus(ROOT / "corpus/openie", tmp_path / "assets", tmp_path / "corpus")
+    ours = {sentence_key(item["text"]).lower() for item in read_records(tmp_path / "corpus")}
+    for path in [*tmp_path.glob("assets/carb/*"), *tmp_path.glob("assets/mesquita2013/*")]:
+        assert ours.isdisjoint(sentence_key(sentence).lower() for sentence in read_gold(path))

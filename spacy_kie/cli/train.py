@@ -37,7 +37,7 @@ def run(options: argparse.Namespace) -> None:
     from ..custom.run import train_pipeline
     from ..formats.corpora import read_gold_records
     from ..outputs.report import format_scores
-    from ..registry import DEFAULT_ENCODER
+    from ..registry.architectures import DEFAULT_ENCODER
 
     if options.gpu_id >= 0:
         spacy.require_gpu(options.gpu_id)

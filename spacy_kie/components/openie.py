@@ -16,7 +16,7 @@ from ..models.requests import Words
 from ..models.tuple_decoding import EVIDENCE, decode_tuples, probabilities, step_requests
 from ..models.tuple_lessons import tuple_lesson, tuple_loss
 from ..openie.steps import COLUMNS, N_MARKS
-from ..openie.tidying import without_copies
+from ..openie.tidying import tidied, without_copies
 from ..openie.tuples import WordTuple, to_offsets, to_words
 from ..triples import StoredTriple, stored_triples
 from .head import Loss
@@ -51,16 +51,21 @@ class OpenExtractor(TripleHead):
         """Each document's tuples, however unsure, with the evidence that their scores come from."""
         self.require_ready(docs)
         words = Words.of(docs)
-        found: list[list[tuple[WordTuple, Any]]] = [[] for _ in docs]
         if not len(words.tokens):
-            return words, found
-        read = head_reader(self.model, docs)
-        tuples, evidence = decode_tuples(read, words, words.spelling(docs))
-        scores = probabilities(evidence, self.cfg["calibration"])
+            return words, [[] for _ in docs]
+        tuples, evidence = decode_tuples(head_reader(self.model, docs), words)
+        scores = probabilities(evidence, self.cfg["calibration"]).tolist()
+        # The tuples are in the order of their sentences, so each document's lie together.
         owners = np.searchsorted(words.offsets, [t.words[0] for t in tuples], side="right") - 1
-        offsets = words.offsets.tolist()
-        for one, score, row, owner in zip(tuples, scores.tolist(), evidence, owners, strict=True):
-            found[owner].append((one._replace(score=score).shifted(-offsets[owner]), row))
+        edges, found = np.searchsorted(owners, np.arange(len(docs) + 1)).tolist(), []
+        for index, (doc, layout) in enumerate(zip(docs, words.layouts, strict=True)):
+            first, shift = edges[index], -int(words.offsets[index])
+            own = (
+                tuples[at]._replace(score=scores[at]).shifted(shift)
+                for at in range(first, edges[index + 1])
+            )
+            kept = tidied(own, layout.spelling(doc), layout.bounds)
+            found.append([(one, evidence[first + at]) for at, one in kept.items()])
         return words, found
 
     def predict(self, docs: Iterable[Doc]) -> list[list[StoredTriple]]:

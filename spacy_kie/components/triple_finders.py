@@ -6,11 +6,12 @@ from spacy.tokens import Doc
 
 from ..errors import KieError
 from ..openie.alignment import Aligner
+from ..openie.negation import NOT
 from ..openie.plain import PlainTuple, sentence_key
 from ..openie.rules.clauses import by_clauses
 from ..openie.rules.paths import by_paths
 from ..openie.rules.phrases import by_phrases
-from ..openie.tidying import tidy, without_copies
+from ..openie.tidying import tidied, without_copies
 from ..openie.tuples import WordTuple, to_offsets, to_words
 from ..openie.votes import ballots, majority
 from ..text.layout import Layout
@@ -25,9 +26,8 @@ def require_parse(doc: Doc, name: str) -> None:
 
 
 def finished(tuples: Iterable[WordTuple], doc: Doc, layout: Layout) -> list[StoredTriple]:
-    spelling = layout.spelling(doc)
-    tidied = filter(None, (tidy(found, spelling) for found in tuples))
-    return to_offsets(without_copies(tidied), layout)
+    kept = tidied(tuples, layout.spelling(doc), layout.bounds)
+    return to_offsets(without_copies(kept.values()), layout)
 
 
 def system_tuples(doc: Doc, layout: Layout, systems: Sequence[str]) -> Iterator[list[WordTuple]]:
@@ -60,6 +60,15 @@ class RuleExtractor:
         return doc
 
 
+def _placed(plain: PlainTuple, aligner: Aligner) -> StoredTriple | None:
+    contexts = [argument[3:] for argument in plain.arguments if argument.startswith("C: ")]
+    subject, object, *extras = (*(a for a in plain.arguments if not a.startswith("C: ")), "", "")
+    parts = (subject, plain.relation, object, extras, " ".join(contexts))
+    triple = aligner.triple(*parts, lenient=True)
+    negated = not NOT.isdisjoint(plain.relation.lower().split())
+    return triple._replace(score=plain.score, negated=negated) if triple else None
+
+
 class OutsideSystem:
     """Looks up each sentence, or else the whole text, in what another system wrote."""
 
@@ -70,14 +79,13 @@ class OutsideSystem:
         text, layout = doc.text, Layout.of(doc)
         starts, ends = layout.starts[layout.bounds[:-1]], layout.ends[layout.bounds[1:] - 1]
         stretches = list(zip(starts.tolist(), ends.tolist(), strict=True))
-        triples = []
+        tuples = []
         for start, end in [(0, len(text))] if sentence_key(text) in self.found else stretches:
             aligner = Aligner(text[start:end])
             for plain in self.found.get(sentence_key(text[start:end]), ()):
-                subject, object, *extras = (*plain.arguments, "", "")
-                if triple := aligner.triple(subject, plain.relation, object, extras, lenient=True):
-                    triples.append(triple.moved(start.__add__)._replace(score=plain.score))
-        store_triples(doc, triples, self.triples_key)
+                if triple := _placed(plain, aligner):
+                    tuples.append(to_words(triple.moved(start.__add__), layout))
+        store_triples(doc, finished(tuples, doc, layout), self.triples_key)
         return doc
 
 

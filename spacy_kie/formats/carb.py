@@ -1,13 +1,15 @@
 """CaRB's tab-separated files, which other Open IE benchmarks and systems write too."""
 
 import math
+import re
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import KieError
 from ..files import open_text, suffix_of
 from ..openie.plain import PlainTuple, sentence_key
-from .records import read_records
+from .corpora import read_gold_records
 from .triples import plain_triples
 
 SUFFIXES = (".tsv", ".oie")
@@ -18,7 +20,7 @@ BySentence = dict[str, list[PlainTuple]]
 def _rows(path: Path, encoding: str) -> Iterator[tuple[str, list[str]]]:
     with open_text(path, encoding) as lines:
         for number, line in enumerate(lines, 1):
-            if line.strip():
+            if line.strip() and not line.lower().startswith("sentence\t"):  # nor a header
                 yield f"{path}:{number}", line.rstrip("\r\n").split("\t")
 
 
@@ -28,7 +30,7 @@ def read_gold(path: Path, encoding: str = "utf-8-sig") -> BySentence:
     spellings: dict[str, str] = {}
     for place, row in _rows(path, encoding):
         sentence, *fields = "\t".join(row).strip().split("\t")
-        if not fields:
+        if not fields or re.fullmatch(r"-?\d+(\.\d+)?", fields[0]):
             raise KieError(f"{place}: expected a sentence, a relation and arguments, between tabs.")
         arguments = tuple(field for field in fields[1:] if "C: " not in field)
         sentence = spellings.setdefault(sentence_key(sentence), sentence.strip())
@@ -54,7 +56,12 @@ def read_output(path: Path, encoding: str = "utf-8-sig") -> BySentence:
 
 
 def gold_tuples(path: Path, encoding: str = "utf-8-sig") -> BySentence:
-    """From a CaRB file, or from the records that have `triples`."""
+    """From a CaRB file, or from the documents of a corpus that have `triples`."""
     if suffix_of(path) in SUFFIXES:
         return read_gold(path, encoding)
-    return {r["text"]: plain_triples(r) for r in read_records(path, encoding) if "triples" in r}
+    gold: BySentence = {}
+    for record in read_gold_records(path, warnings.warn, encoding):
+        if "triples" in record:
+            known = gold.setdefault(record["text"], [])
+            known += [plain for plain in plain_triples(record) if plain not in known]
+    return gold

@@ -51,7 +51,9 @@ def _words(triple: StoredTriple, text: str) -> Fields:
 
 
 def find_triple_fault(fields: Any, text: str) -> str | None:
-    if not isinstance(fields, dict) or not (fields.get("relation") or "offsets" in fields):
+    if not isinstance(fields, dict) or not (
+        str(fields.get("relation") or "").strip() or "offsets" in fields
+    ):
         return 'needs a "relation"'
     extras = fields.get("extras") or []
     words = [fields.get(name) or "" for name in _PARTS if name != "extras"]

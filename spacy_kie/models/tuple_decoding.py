@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..openie.steps import COLUMNS, Step, Thread, anchor_steps, parts_of
-from ..openie.tidying import tidy
 from ..openie.tuples import WordTuple
 from ..triples import PREFIXES, SUFFIXES
 from .backend import Floats
@@ -41,7 +40,7 @@ def step_requests(words: Words, steps: Sequence[Step]) -> list[Request]:
 
 
 def decode_tuples(
-    read: Callable[[Sequence[Request]], Floats], words: Words, spelling: Sequence[str]
+    read: Callable[[Sequence[Request]], Floats], words: Words
 ) -> tuple[list[WordTuple], Floats]:
     """The tuples in the order of the text, and a row of evidence for each."""
     scores = read(step_requests(words, list(anchor_steps(words.bounds))))
@@ -50,7 +49,6 @@ def decode_tuples(
     # Each open thread, with the least sure "more" that has led to it.
     threads = [(Thread(anchor, *words.sentence_bounds(anchor)), 0.0) for anchor in anchors]
     found: list[tuple[int, WordTuple, list[float]]] = []
-    threads = [item for item in threads if spelling[item[0].end - 1] != "?"]  # it states nothing
     # Each sentence gets about as many steps as it has words, even from an untrained network.
     spent: Counter[int] = Counter()
     while threads:
@@ -77,12 +75,14 @@ def decode_tuples(
             ).with_parts(parts_of(tags[edges[i] : edges[i + 1]], steps[i].words.tolist()))
             if raw in thread.tuples or not raw.words:
                 continue
+            if thread.tuples and not raw.subject:  # a list's members share it
+                shared = [word for word in thread.tuples[-1].subject if word not in raw.words]
+                raw = raw._replace(subject=shared)
             thread.add(raw)
-            if tidied := tidy(raw, spelling):
-                row = [1.0, as_anchor[thread.anchor], weakest, worst[i], log(len(raw.words))]
-                place = min(len(thread.tuples), _LAST_PLACE)
-                row += [log(place), bool(tidied.prefix), bool(tidied.context)]
-                found.append((thread.anchor, tidied, row))
+            row = [1.0, as_anchor[thread.anchor], weakest, worst[i], log(len(raw.words))]
+            place = min(len(thread.tuples), _LAST_PLACE)
+            row += [log(place), bool(raw.prefix), bool(raw.context)]
+            found.append((thread.anchor, raw, row))
             if more[i] >= _LEAST_MORE and spent[thread.start] < thread.end - thread.start:
                 still_open.append((thread, min(weakest, more[i])))
         threads = still_open

@@ -11,22 +11,22 @@ _WORD = re.compile(r"(?i)n['’]t\b|(?:(?!n['’]t\b)[^\W\d_])+|\d+|\S")
 _MARKED = re.compile(
     rf"(?:\[({'|'.join(PREFIXES)})\])?\s*(.*?)\s*(?:\[({'|'.join(SUFFIXES)})\])?", re.DOTALL
 )
+_IN_FULL = {"n't": "not", "n’t": "not", "wo": "will", "ca": "can"}
 _GAP_COST, _TAKEN_COST, _DISTANCE_COST = 3.0, 1000.0, 0.1
 
 
 def _spelling(text: str) -> list[str]:
-    return [word.lower() for word in _WORD.findall(text)]
+    return [_IN_FULL.get(word, word) for word in map(str.lower, _WORD.findall(text))]
 
 
 class Aligner:
     """Of several matches it takes the one with the fewest gaps, near the tuple's other parts."""
 
     def __init__(self, text: str):
-        matches = list(_WORD.finditer(text))
-        self._offsets = [match.span() for match in matches]
+        self._offsets = [match.span() for match in _WORD.finditer(text)]
         self._places = defaultdict(list)
-        for index, match in enumerate(matches):
-            self._places[match[0].lower()].append(index)
+        for index, word in enumerate(_spelling(text)):
+            self._places[word].append(index)
 
     def triple(
         self,

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from ..text.layout import Ints
+from .framing import framed
 from .negation import with_negation
 from .tuples import Indices, WordTuple
 
@@ -18,14 +20,24 @@ def _trimmed(part: Indices, spelling: Sequence[str]) -> Indices:
     return part[start:end]
 
 
-def tidy(found: WordTuple, spelling: Sequence[str]) -> WordTuple | None:
-    """None for a tuple that states nothing. `spelling` has each word in lower case."""
+def _whole(found: WordTuple, spelling: Sequence[str]) -> WordTuple | None:
     found = found.with_parts([_trimmed(part, spelling) for part in found.parts])
     if found.relation:
-        is_whole = bool(found.subject or found.object)
-    else:
-        is_whole = bool(found.prefix and found.subject and found.object)
-    return with_negation(found, spelling) if is_whole else None
+        return found if found.subject or found.object else None
+    return found if found.prefix and found.subject and found.object else None
+
+
+def tidied(
+    tuples: Iterable[WordTuple], spelling: Sequence[str], bounds: Ints
+) -> dict[int, WordTuple]:
+    """The tuples of one document that state something, by their places among `tuples`.
+
+    `spelling` has each word in lower case, and `bounds` each sentence's first.
+    """
+    whole = {at: one for at, found in enumerate(tuples) if (one := _whole(found, spelling))}
+    in_context = framed(list(whole.values()), spelling, bounds.tolist()) if whole else []
+    pairs = zip(whole, in_context, strict=True)
+    return {at: with_negation(found, spelling) for at, found in pairs if found}
 
 
 def without_copies(tuples: Iterable[WordTuple]) -> list[WordTuple]:

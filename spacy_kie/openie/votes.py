@@ -86,7 +86,10 @@ class Ballot:
         for one in found:
             for model in [self.seed] if self.seed else best_match(one, voted):
                 context = sorted(set(model.context) - set(one.words))
-                one = one._replace(context=context, negated=model.negated)
+                # Its auxiliaries too: the "improve" of "may ease and improve" is no fact.
+                shared = [word for word in model.relation if [word] < list(one.relation[:1])]
+                relation = sorted({*shared, *one.relation}.difference(one.subject, one.object))
+                one = one._replace(relation=relation, context=context, negated=model.negated)
             yield one._replace(score=score)
 
 

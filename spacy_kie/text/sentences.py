@@ -67,7 +67,8 @@ def sentence_starts(text: str, headings: Headings, prose: bool = False) -> list[
     starts = [
         line.start
         for index, line in enumerate(lines)
-        if index == 0 or not _continues(lines, index, headings)
+        if index == 0
+        or not (prose and _wraps_prose(lines, index) or _continues(lines, index, headings))
     ]
     found, is_end = set(starts), ends_prose_sentence if prose else _ends_sentence
     for start, end in zip(starts, [*starts[1:], len(text)], strict=False):
@@ -163,6 +164,18 @@ def _continues(lines: list[_Line], index: int, headings: Headings) -> bool:
     if last_word[-1] in ".!?":
         return first_word.islower()  # joined lines are still split at their full stops
     return first_word.lower() in _CONTINUING or _looks_wrapped(lines, index, first_word)
+
+
+def _wraps_prose(lines: list[_Line], index: int) -> bool:
+    """In an article, a line runs on unless it is a title: short, and before a capital."""
+    above, line = lines[index - 1], lines[index]
+    if above.ends_paragraph or above.text[-1] == ":" or above.text[0] == "#":
+        return False
+    nearby = lines[max(0, index - 1 - _NEIGHBOURS) : index + _NEIGHBOURS]
+    width = max(len(other.text) for other in nearby)
+    is_full = len(above.text) + 1 + len(line.text.split(None, 1)[0]) > width
+    is_prose = any(re.search(r"\w\w[.,]\s", other.text) for other in nearby)
+    return not _BULLET.match(line.text) and (line.text[0].islower() or is_full and is_prose)
 
 
 def _looks_wrapped(lines: list[_Line], index: int, first_word: str) -> bool:

@@ -79,10 +79,17 @@ def _is_condition(verb: Token) -> bool:
     return any(word.lower_ in _CONDITIONS for word in openers)
 
 
+def _frame(clause: Token) -> list[Token]:
+    """What governs a that-clause: "police said", "it is unlikely", "the claim"."""
+    if clause.head.pos_ in NOUNS:
+        return phrase(clause.head, [clause])
+    speaker, verdicts = subject_of(clause.head), children(clause.head, "acomp", "attr")
+    words = (word for head in filter(None, (speaker, *verdicts)) for word in phrase(head))
+    return [*words, *verb_group(clause.head)]
+
+
 def _context(word: Token) -> list[Token] | None:
-    """Who reports a clause, or its condition. None if the clause is only supposed or asked."""
-    if word.sent.text.rstrip().endswith("?"):
-        return None
+    """Who reports a clause, or its condition. None if the clause is only supposed."""
     for clause in (word, *word.ancestors):
         if _is_condition(clause):
             return None
@@ -90,8 +97,9 @@ def _context(word: Token) -> list[Token] | None:
             return list(conditions[0].subtree)
         is_joined = any(child.text == ";" for child in clause.head.children)
         if clause.dep_ == "ccomp" and not is_joined:
-            speaker = subject_of(clause.head)
-            return [*(phrase(speaker) if speaker else ()), *verb_group(clause.head)]
+            return _frame(clause)
+        if clause.dep_ == "acl" and children(clause, *SUBJECTS):
+            return phrase(clause.head, [clause])  # "no evidence that"
         if clause.dep_ in ("relcl", "appos"):
             break
     return []
