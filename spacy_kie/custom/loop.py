@@ -10,6 +10,7 @@ from typing import Any
 import srsly
 from spacy.language import Language
 from spacy.schemas import ConfigSchemaTraining
+from spacy.training import Example
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import create_evaluation_callback
 from spacy.util import fix_random_seed, registry, resolve_dot_names
@@ -79,6 +80,14 @@ def _restore(path: Path, nlp: Language, optimizer: Optimizer) -> _Progress:
     return _Progress(**saved["progress"])
 
 
+def _update(nlp: Language, batch: list[Example], optimizer: Optimizer) -> None:
+    # Given the optimizer, spaCy would step the encoder before its heads had sent their gradients.
+    nlp.update(batch, sgd=False)
+    for _, pipe in _networks(nlp):
+        pipe.finish_update(optimizer)
+    optimizer.step_schedules()
+
+
 def train_resumably(config: Config, folder: Path) -> Language:
     """The pipeline as it was when it scored best on the development set."""
     nlp = init_nlp(config)
@@ -95,8 +104,7 @@ def train_resumably(config: Config, folder: Path) -> Language:
             fix_random_seed(progress.epoch)
             batches = islice(settings["batcher"](corpus(nlp)), progress.batch, None)
             for batch in islice(batches, total - progress.step):
-                nlp.update(batch, sgd=optimizer, drop=settings["dropout"])
-                optimizer.step_schedules()
+                _update(nlp, batch, optimizer)
                 progress.step, progress.batch = progress.step + 1, progress.batch + 1
                 bar.update()
                 if progress.step % settings["eval_frequency"] == 0 or progress.step == total:

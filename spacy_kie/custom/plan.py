@@ -5,16 +5,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import spacy
 from spacy.language import Language
 from spacy.training import Example
 from thinc.api import Config
 
 from ..annotations import Mention
 from ..formats.records import Record, annotated_doc
+from ..training.reader import split_sentences
 from .scheme import Scheme
 
 BATCH_WORDS = 800
 _LEAST_STEPS = 200
+_TOKENIZER = {"@tokenizers": "kie.ClinicalTokenizer.v1"}
 _ANY_SPANS = "entities"
 
 
@@ -80,13 +83,22 @@ def _heads(
     return {name: heads[name] for name in order if name in heads}
 
 
+def _count_words(records: Sequence[Record], least_entities: int, prose: bool) -> int:
+    nlp = spacy.blank("en", config={"nlp": {"tokenizer": _TOKENIZER}})
+    nlp.add_pipe("kie_sections", config={"prose": prose})
+    sentences = (part for record in records for part in split_sentences(nlp, record))
+    return sum(
+        len(nlp.make_doc(s["text"])) for s in sentences if len(s["entities"]) >= least_entities
+    )
+
+
 def make_config(
     scheme: Scheme,
     options: Options,
     base: Language | None,
     folder: Path,
     spans_key: str | None,
-    n_words: int,
+    records: Sequence[Record],
 ) -> Config:
     """`folder` holds the corpus and, where there is a base, its saved form."""
     source = {"source": str(folder / "base")}
@@ -99,8 +111,12 @@ def make_config(
     for name, settings in heads.items():
         new = {"factory": name, "spans_key": spans_key, **(settings or {})}
         components[name] = source if settings is None else new
+    # Without a recogniser, a sentence teaches nothing unless it has a span, or a pair of them.
+    least = 0 if "kie_entities" in heads else 1 if "kie_attributes" in heads else 2
+    n_words = _count_words(records, least, options.prose)
     steps = max(_LEAST_STEPS, round(options.epochs * n_words / BATCH_WORDS))
-    rate = 0.0015 if any(settings is not None for settings in heads.values()) else 0.0004
+    # A new recogniser has a target at every word, and bears a rate at which other heads collapse.
+    rate = 0.0015 if heads.get("kie_entities") is not None else 0.0005
     schedule = {"initial_rate": rate, "warmup_steps": steps // 20, "total_steps": steps}
     reader = {"@readers": "kie.Records.v1", "spans_key": spans_key}
     return Config(
@@ -109,19 +125,20 @@ def make_config(
                 "lang": "en",
                 "pipeline": list(components),
                 "batch_size": 32,
-                "tokenizer": {"@tokenizers": "kie.ClinicalTokenizer.v1"},
+                "tokenizer": _TOKENIZER,
             },
             "components": components,
             "corpora": {
                 "train": reader
-                | {"path": str(folder / "train.jsonl"), "sentences": True, "shuffle": True},
+                | {"path": str(folder / "train.jsonl"), "sentences": True, "shuffle": True}
+                | {"least_entities": least},
                 "dev": reader | {"path": str(folder / "dev.jsonl")},
             },
             "training": {
                 "seed": 0,
                 "gpu_allocator": None,
                 "max_steps": steps,
-                "eval_frequency": -(-steps // 6),
+                "eval_frequency": -(-steps // 4),
                 "patience": 0,
                 "batcher": {
                     "@batchers": "spacy.batch_by_words.v1",

@@ -59,8 +59,7 @@ def _prepare(
         for name in _HEADS:
             base.get_pipe_config(name)["spans_key"] = spans_key
         base.to_disk(folder / "base")
-    n_words = sum(len(re.findall(r"\w+|\S", record["text"])) for record in parts["train"])
-    config = make_config(scheme, options, base, folder, spans_key, n_words)
+    config = make_config(scheme, options, base, folder, spans_key, parts["train"])
     if not config["components"].keys() & set(_HEADS):
         raise KieError("With the entities given, there is no attribute or relation to learn.")
     for name, part in parts.items():

@@ -39,7 +39,7 @@ def framed(
 
 def _final_marks(words: Sequence[str]) -> set[str]:
     """The punctuation that ends a sentence, before and after any note's number."""
-    marks = set()
+    marks: set[str] = set()
     for word in reversed(words):
         if any(map(str.isalpha, word)):
             return marks | (set(word.lstrip("abcdefghijklmnopqrstuvwxyz")) & {".", "?"})

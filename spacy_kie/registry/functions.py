@@ -67,8 +67,11 @@ def make_records_reader(
     limit: int = 0,
     annotate: list[str] | None = None,
     further: dict[str, str | Path | None] | None = None,
+    least_entities: int = 0,
 ) -> Callable:
     from ..training.reader import RecordCorpus
 
     shared = (path, spans_key, sentences, shuffle, augment or {}, having)
-    return RecordCorpus(*shared, limit, annotate or [], list((further or {}).values()))
+    return RecordCorpus(
+        *shared, limit, annotate or [], list((further or {}).values()), least_entities
+    )

@@ -37,6 +37,7 @@ class RecordCorpus:
         limit: int = 0,
         annotate: Sequence[str] = (),
         further: Sequence[str | Path | None] = (),
+        least_entities: int = 0,
     ):
         if augment and annotate:
             raise KieError("The reader's `annotate` runs once, so it cannot go with `augment`.")
@@ -45,6 +46,7 @@ class RecordCorpus:
         self.path, self.spans_key, self.augment = path, spans_key, augment
         self.sentences, self.shuffle, self.having = sentences, shuffle, having
         self.limit, self.annotate, self.further = limit, annotate, further
+        self.least_entities = least_entities
         self._records: list[Record] = []
         self._annotated: list[Example] = []
 
@@ -74,6 +76,7 @@ class RecordCorpus:
             records = random.Random(0).sample(records, self.limit)
         if self.sentences:
             records = [part for record in records for part in split_sentences(nlp, record)]
+        records = [record for record in records if len(record["entities"]) >= self.least_entities]
         if not records:
             wanted = f" with a {self.having}" if self.having else ""
             raise KieError(f"{self.path} holds no records{wanted}.")
