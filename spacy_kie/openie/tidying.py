@@ -1,7 +1,8 @@
 """Turn what an extractor tagged into tuples that can be read as facts."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ..text.layout import Ints
 from .framing import framed
@@ -9,6 +10,11 @@ from .negation import with_negation
 from .tuples import Indices, WordTuple
 
 _LOOSE = frozenset(", ; : . ! ? -- – — and or but".split())
+_ARTICLES = frozenset("the a an his her its their".split())
+_NAMING = frozenset(
+    "called named nicknamed dubbed termed titled entitled considered deemed designated".split()
+)
+_UNIT = re.compile(r"\[\*\*[^\[\]]{0,30}?\*\*\]|[a-z]/[a-z]")
 
 
 def _trimmed(part: Indices, spelling: Sequence[str]) -> Indices:
@@ -20,8 +26,30 @@ def _trimmed(part: Indices, spelling: Sequence[str]) -> Indices:
     return part[start:end]
 
 
+def _units(spelling: Sequence[str]) -> dict[int, range]:
+    """For each word of a `[**placeholder**]` or of a form such as "h/o", all of its words."""
+    marks = "".join(word if len(word) == 1 else "_" for word in spelling)
+    spans = (range(*match.span()) for match in _UNIT.finditer(marks))
+    return {word: unit for unit in spans for word in unit}
+
+
+def _with_whole_units(found: WordTuple, units: Mapping[int, range]) -> WordTuple:
+    """A unit goes to the part that has most of it."""
+    for unit in {units[word] for part in found.parts for word in part if word in units}:
+        parts = [[word for word in part if word not in unit] for part in found.parts]
+        owner = max(range(len(parts)), key=lambda at: len(found.parts[at]) - len(parts[at]))
+        parts[owner] = sorted([*parts[owner], *unit])
+        found = found.with_parts(parts)
+    return found
+
+
 def _whole(found: WordTuple, spelling: Sequence[str]) -> WordTuple | None:
     found = found.with_parts([_trimmed(part, spelling) for part in found.parts])
+    if found.prefix and len(found.relation) == 1 and found.object:
+        verb = spelling[found.relation[0]]
+        # A past form with a direct object is active, so it has no implied "is".
+        if verb.endswith("ed") and verb not in _NAMING and spelling[found.object[0]] in _ARTICLES:
+            found = found._replace(prefix="")
     if found.relation:
         return found if found.subject or found.object else None
     return found if found.prefix and found.subject and found.object else None
@@ -34,6 +62,8 @@ def tidied(
 
     `spelling` has each word in lower case, and `bounds` each sentence's first.
     """
+    if units := _units(spelling):
+        tuples = (_with_whole_units(found, units) for found in tuples)
     whole = {at: one for at, found in enumerate(tuples) if (one := _whole(found, spelling))}
     in_context = framed(list(whole.values()), spelling, bounds.tolist()) if whole else []
     pairs = zip(whole, in_context, strict=True)
