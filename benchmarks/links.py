@@ -22,7 +22,7 @@ N_DRAWN, ROUNDS = 300, 7
 
 def added_time(records: list[Record]) -> float:
     """The linker's time over the rest's, with nothing cached from an earlier round."""
-    nlp = spacy.load(OURS)
+    nlp = spacy.load(OURS, exclude=["kie_openie"])
     nlp("Warm up with aspirin for hertburn and a qwertyish rash.")
     nlp.get_pipe("kie_linker").kb.search("fevr")
     start = time.perf_counter()

@@ -30,8 +30,14 @@ print(re.search("VmHWM:(.*)kB", open("/proc/self/status").read())[1])
 """
 
 
-def throughput(name: str, texts: list[str], one_by_one: bool = False, **options: int) -> float:
-    nlp = spacy.load(name)  # afresh, so that no round gains from words cached in the one before
+def throughput(
+    name: str,
+    texts: list[str],
+    one_by_one: bool = False,
+    exclude: tuple[str, ...] = (),
+    **options: int,
+) -> float:
+    nlp = spacy.load(name, exclude=exclude)  # afresh, so that no round gains from cached words
     nlp("Warm up with aspirin for pain.")
     docs = map(nlp, texts) if one_by_one else nlp.pipe(texts, **options)
     return sum(len(text.split()) for text in texts) / seconds(partial(deque, docs, 0))
@@ -66,6 +72,7 @@ def main() -> None:
     in_batches = partial(throughput, texts=notes)
     measures: dict[str, Callable[[str], float]] = {
         "nlp.pipe, words/s": in_batches,
+        "nlp.pipe, no Open IE, words/s": partial(in_batches, exclude=("kie_openie",)),
         "nlp.pipe, one core, words/s": partial(on_one_core, in_batches),
         "nlp.pipe, n_process=2, words/s": partial(in_batches, n_process=2, batch_size=8),
         "nlp(note), words/s": partial(in_batches, one_by_one=True),

@@ -56,10 +56,11 @@ def core(record):
 
 
 def quoted(record):
-    return [
-        ("".join("".join(record["text"][a:b] for a, b in fragments_of(e)).split()), e["label"])
-        for e in record["entities"]
-    ]
+    def visible(entity):
+        text = "".join(record["text"][a:b] for a, b in fragments_of(entity))
+        return "".join(filter(str.isprintable, text)).replace(" ", "")
+
+    return [(visible(entity), entity["label"]) for entity in record["entities"]]
 
 
 def write_files(folder, files):

@@ -12,7 +12,7 @@ from .head import Request
 
 _WORDS_IN_A_CALL = 1024
 _READER_BATCH = (4096, 600)  # steps in one call, and how many of them may be padding
-_SEQUENCE_BATCH = (1536, 200)
+_SEQUENCE_BATCH = (512, 64)  # small, so that the later rounds of a batch still fill two cores
 _MAX_SPAN_WORDS = 100  # of a longer span, the reader sees the start
 
 
