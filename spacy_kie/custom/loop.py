@@ -82,7 +82,7 @@ def _restore(path: Path, nlp: Language, optimizer: Optimizer) -> _Progress:
 
 def _update(nlp: Language, batch: list[Example], optimizer: Optimizer) -> None:
     # Given the optimizer, spaCy would step the encoder before its heads had sent their gradients.
-    nlp.update(batch, sgd=False)
+    nlp.update(batch, sgd=False)  # type: ignore[arg-type]
     for _, pipe in _networks(nlp):
         pipe.finish_update(optimizer)
     optimizer.step_schedules()
