@@ -19,6 +19,15 @@ def suffix_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
+def visible_files(folder: Path) -> list[Path]:
+    """At any depth, less hidden files and folders."""
+    return [
+        file
+        for file in sorted(folder.rglob("*"))
+        if file.is_file() and not any(part[0] == "." for part in file.relative_to(folder).parts)
+    ]
+
+
 def open_bytes(path: Path) -> IO[bytes]:
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     return opener(path, "rb")

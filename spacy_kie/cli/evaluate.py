@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from ..files import replacing, suffix_of
-    from ..formats.carb import SUFFIXES
+    from ..formats.carb import SUFFIXES, read_gold, tuples_of_records
     from ..formats.corpora import is_corpus_file, read_gold_records
 
     inputs = list(options.gold.rglob("*")) if options.gold.is_dir() else [options.gold]
@@ -30,23 +30,23 @@ def run(options: argparse.Namespace) -> None:
         protect_inputs(
             output, [path for path in inputs if path == options.gold or is_corpus_file(path)]
         )
-    is_carb = suffix_of(options.gold) in SUFFIXES
-    records = [] if is_carb else read_gold_records(options.gold, report, options.encoding)
-    if any(record["entities"] for record in records):
-        scores = _score_records(options, records)
+    if suffix_of(options.gold) in SUFFIXES:
+        scores = _score_triples(options, read_gold(options.gold, options.encoding))
     else:
-        scores = _score_triples(options)
+        records = read_gold_records(options.gold, report, options.encoding)
+        if any(record["entities"] for record in records):
+            scores = _score_records(options, records)
+        else:
+            scores = _score_triples(options, tuples_of_records(records))
     if options.output:
         with replacing(options.output) as file:
             json.dump(scores, file, indent=1)
 
 
-def _score_triples(options: argparse.Namespace) -> dict[str, Any]:
-    from ..formats.carb import gold_tuples
+def _score_triples(options: argparse.Namespace, gold: dict[str, Any]) -> dict[str, Any]:
     from ..outputs.report import format_triple_scores
     from ..scoring.triples import score_texts
 
-    gold = gold_tuples(options.gold, options.encoding)
     if not any(gold.values()):
         raise KieError(f'{options.gold} has no "entities" or "triples" to score against.')
     if options.by or options.errors:

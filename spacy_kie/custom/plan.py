@@ -11,6 +11,7 @@ from spacy.training import Example
 from thinc.api import Config
 
 from ..annotations import Mention
+from ..formats.docbin import SPANS_KEY
 from ..formats.records import Record, annotated_doc
 from ..training.reader import split_sentences
 from .scheme import Scheme
@@ -18,7 +19,7 @@ from .scheme import Scheme
 BATCH_WORDS = 800
 _LEAST_STEPS = 200
 _TOKENIZER = {"@tokenizers": "kie.ClinicalTokenizer.v1"}
-_ANY_SPANS = "entities"
+HEADS = ("kie_entities", "kie_attributes", "kie_relations")
 
 
 @dataclass(frozen=True)
@@ -41,12 +42,12 @@ def rehearse_attributes(records: Sequence[Record], base: Language) -> None:
             doc = base(record["text"])
             bare = [{key: e[key] for key in Mention._fields} for e in record["entities"]]
             gold = annotated_doc(
-                {"text": doc.text, "entities": bare, "relations": []}, doc, _ANY_SPANS
+                {"text": doc.text, "entities": bare, "relations": []}, doc, SPANS_KEY
             )
-            head.spans_key = _ANY_SPANS
+            head.spans_key = SPANS_KEY
             (assessed,) = head.on_gold_spans([Example(doc, gold)])
             head.spans_key = None
-            found = {Mention.of(span): span for span in assessed.predicted.spans[_ANY_SPANS]}
+            found = {Mention.of(span): span for span in assessed.predicted.spans[SPANS_KEY]}
             for entity in record["entities"]:
                 if span := found.get(Mention(entity["start"], entity["end"], entity["label"])):
                     _complete(entity, {name: span._.get(name) for name in head.attributes})
@@ -79,8 +80,7 @@ def _heads(
             heads["kie_attributes"] = None
         if scheme.signatures and scheme.signatures <= set(map(tuple, relations)):
             heads["kie_relations"] = None
-    order = ("kie_entities", "kie_attributes", "kie_relations")
-    return {name: heads[name] for name in order if name in heads}
+    return {name: heads[name] for name in HEADS if name in heads}
 
 
 def _count_words(records: Sequence[Record], least_entities: int, prose: bool) -> int:

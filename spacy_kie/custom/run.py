@@ -13,6 +13,7 @@ from spacy.language import Language
 
 from ..errors import KieError
 from ..files import replacing
+from ..formats.docbin import SPANS_KEY
 from ..formats.jsonl import format_line
 from ..formats.records import Record, read_records
 from ..pipelines.blueprint import build_pipeline, find_blueprint
@@ -20,12 +21,10 @@ from ..pipelines.wheel import write_wheel
 from ..runtime.export import export
 from ..scoring.evaluation import Evaluation
 from .loop import train_resumably
-from .plan import Options, is_clinical, make_config, rehearse_attributes
+from .plan import HEADS, Options, is_clinical, make_config, rehearse_attributes
 from .scheme import Scheme, fill_unmarked, have_overlaps, split
 
 BASE = "en_kie_clinical"
-_HEADS = ("kie_entities", "kie_attributes", "kie_relations")
-_SPANS_KEY = "entities"
 
 Report = Callable[[str], object]
 
@@ -49,25 +48,25 @@ def _prepare(
     scheme = Scheme.of(parts["train"])
     if not scheme.labels:
         raise KieError("The training documents have no entities.")
-    base, spans_key = None, _SPANS_KEY if have_overlaps(everything) else None
+    base, spans_key = None, SPANS_KEY if have_overlaps(everything) else None
     if options.encoder is None:
-        names = ("kie_sections", "kie_encoder", *_HEADS)
+        names = ("kie_sections", "kie_encoder", *HEADS)
         base = build_pipeline(find_blueprint(BASE), precision="torch", components=names)
         if is_clinical(scheme, base):
             rehearse_attributes(parts["train"], base)
             scheme = Scheme.of(parts["train"])
-        for name in _HEADS:
+        for name in HEADS:
             base.get_pipe_config(name)["spans_key"] = spans_key
         base.to_disk(folder / "base")
     config = make_config(scheme, options, base, folder, spans_key, parts["train"])
-    if not config["components"].keys() & set(_HEADS):
+    if not config["components"].keys() & set(HEADS):
         raise KieError("With the entities given, there is no attribute or relation to learn.")
     for name, part in parts.items():
         with replacing(folder / f"{name}.jsonl") as file:
             file.writelines(map(format_line, part))
     report(", ".join(f"{name}: {len(part):,} documents" for name, part in parts.items()))
     report(f"Entities: {', '.join(sorted(scheme.labels))}")
-    for name in (name for name in _HEADS if name in config["components"]):
+    for name in (name for name in HEADS if name in config["components"]):
         report(f"{name}: {'from ' + BASE if 'source' in config['components'][name] else 'new'}")
     if spans_key:
         report(f'Spans overlap, so they will be in doc.spans["{spans_key}"], not in doc.ents.')

@@ -3,13 +3,14 @@
 import math
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..errors import KieError
 from ..files import open_text, suffix_of
 from ..openie.plain import PlainTuple, sentence_key
 from .corpora import read_gold_records
+from .records import Record
 from .triples import plain_triples
 
 SUFFIXES = (".tsv", ".oie")
@@ -59,8 +60,12 @@ def gold_tuples(path: Path, encoding: str = "utf-8-sig") -> BySentence:
     """From a CaRB file, or from the documents of a corpus that have `triples`."""
     if suffix_of(path) in SUFFIXES:
         return read_gold(path, encoding)
+    return tuples_of_records(read_gold_records(path, warnings.warn, encoding))
+
+
+def tuples_of_records(records: Iterable[Record]) -> BySentence:
     gold: BySentence = {}
-    for record in read_gold_records(path, warnings.warn, encoding):
+    for record in records:
         if "triples" in record:
             known = gold.setdefault(record["text"], [])
             known += [plain for plain in plain_triples(record) if plain not in known]

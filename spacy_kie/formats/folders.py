@@ -4,21 +4,19 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ..files import open_text
+from ..files import open_text, visible_files
 from .losses import Losses
 from .records import Record
 
 
 def files_in(path: Path, *suffixes: str) -> list[Path]:
-    """At any depth, less hidden files and folders."""
-    found = path.rglob("*") if path.is_dir() else [path]
-    return sorted(
+    """Less the copies that a Mac puts into an archive."""
+    return [
         file
-        for file in found
+        for file in (visible_files(path) if path.is_dir() else filter(Path.is_file, [path]))
         if file.suffix.lower() in suffixes
-        and file.is_file()
-        and not any(part.startswith((".", "__MACOSX")) for part in file.relative_to(path).parts)
-    )
+        and not any(part.startswith("__MACOSX") for part in file.relative_to(path).parts)
+    ]
 
 
 def read_text(path: Path, encoding: str) -> str:

@@ -11,7 +11,7 @@ from ..errors import KieError
 from .folders import files_in, lines_of, read_text, with_file_names, write_text
 from .losses import Losses, item_place
 from .records import Record
-from .spans import MISQUOTED, new_record, set_attribute
+from .spans import MISQUOTED, new_record, set_attribute, squeezed
 
 _CONCEPT = r'c="(.*?)" (\d+):(\d+) (\d+):(\d+)'
 _LINES = {
@@ -73,7 +73,7 @@ class _Document:
                 continue
             covered = self.record["text"][start:end]
             is_whole = covered and covered == covered.strip()
-            if is_whole and "".join(covered.lower().split()) == "".join(quoted.lower().split()):
+            if is_whole and squeezed(covered.lower()) == squeezed(quoted.lower()):
                 return start, end
         return None
 

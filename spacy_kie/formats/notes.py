@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from ..errors import KieError
-from ..files import decoding, open_text, suffix_of
+from ..files import decoding, open_text, suffix_of, visible_files
 from .jsonl import numbered_lines, parse_line
 
 STDIN = Path("-")
@@ -32,11 +32,7 @@ def find_note_files(inputs: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     files, skipped = [], []
     for path in inputs:
         if path.is_dir():
-            inside = [
-                file
-                for file in sorted(path.rglob("*"))
-                if file.is_file() and not any(p[0] == "." for p in file.relative_to(path).parts)
-            ]
+            inside = visible_files(path)
             notes = [file for file in inside if suffix_of(file) in _TEXT + _JSON_LINES]
             if not notes:
                 raise KieError(f"{path} holds no .txt or .jsonl file.")

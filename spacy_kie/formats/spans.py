@@ -23,11 +23,11 @@ def covers(text: str, fragments: Fragments, quoted: str) -> bool:
     """Whatever their white space, which every format treats in its own way."""
     edges = [0, *(edge for fragment in sorted(fragments) for edge in fragment), len(text)]
     spellings = ("".join(text[a:b] for a, b in order) for order in (fragments, sorted(fragments)))
-    wanted = "".join(quoted.split())
-    return bool(wanted) and edges == sorted(edges) and wanted in map(_squeezed, spellings)
+    wanted = squeezed(quoted)
+    return bool(wanted) and edges == sorted(edges) and wanted in map(squeezed, spellings)
 
 
-def _squeezed(text: str) -> str:
+def squeezed(text: str) -> str:
     return "".join(text.split())
 
 

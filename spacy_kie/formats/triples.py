@@ -83,7 +83,7 @@ def find_triple_fault(fields: Any, text: str) -> str | None:
 def placed_triples(record: Fields) -> list[StoredTriple]:
     """A checked record's triples. Those without offsets are found in the text by their words."""
     triples, aligner = [], None
-    for index, fields in enumerate(record["triples"]):
+    for index, fields in enumerate(record.get("triples", ())):
         if "offsets" in fields:
             triples.append(_from_offsets(fields))
             continue

@@ -43,8 +43,8 @@ class Words:
         return np.searchsorted(self.bounds, words, side="right") - 1
 
     def sentence_bounds(self, word: int) -> list[int]:
-        after = self.bounds.searchsorted(word, side="right")
-        return self.bounds[after - 1 : after + 1].tolist()
+        sentence = self.sentence(np.asarray(word))
+        return self.bounds[sentence : sentence + 2].tolist()
 
     def spelling(self, docs: Sequence[Doc]) -> list[str]:
         return [word for part in map(Layout.spelling, self.layouts, docs) for word in part]

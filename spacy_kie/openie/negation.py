@@ -27,11 +27,8 @@ def _has_sign(words: Indices, signs: frozenset[str], spelling: Sequence[str]) ->
         if spelling[word] in signs:
             following, after = (*spelling[word + 1 : word + 3], "", "")[:2]
             is_undone = following in _UNDOING and after not in ("", ".", ",")
-            if not is_undone and (spelling[word], following, after[:1].isdigit()) != (
-                "no",
-                ".",
-                True,
-            ):
+            is_number = spelling[word] == "no" and following == "." and after[:1].isdigit()
+            if not is_undone and not is_number:
                 return True
     return False
 

@@ -30,7 +30,7 @@ def detokenise(record: Record) -> Record:
 
 def _list_member(record: Record) -> StoredTriple | None:
     """A triple whose object stands after a comma in a list, and is the next member of it."""
-    triples = placed_triples(record) if "triples" in record else []
+    triples = placed_triples(record)
     for first, second in pairwise(triples):
         if len(first.object) == len(second.object) == 1 and first[:2] == second[:2]:
             between = record["text"][first.object[0][1] : second.object[0][0]]

@@ -23,11 +23,13 @@ def calibrate(nlp: Language, gold: Mapping[str, Sequence[PlainTuple]]) -> None:
         raise KieError("Calibration needs a pipeline with one kie_openie.")
     extractor = extractors[0]
     rows, precisions = [], []
-    for doc, right in zip(nlp.pipe(gold), gold.values(), strict=True):
+    for doc, (text, right) in zip(
+        nlp.pipe(gold, disable=[extractor.name]), gold.items(), strict=True
+    ):
         words, (found,) = extractor.candidates([doc])
         found = [found[index] for index in distinct([one for one, _ in found])]
         triples = to_offsets([one for one, _ in found], words.layouts[0])
-        plain = [PlainTuple.of(triple, doc.text) for triple in triples]
+        plain = [PlainTuple.of(triple, text) for triple in triples]
         precisions += greedy_match(pair_scores(right, plain)[0]).clip(max=1).tolist()
         rows += [row for _, row in found]
     if not rows:

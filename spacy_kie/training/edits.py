@@ -29,7 +29,7 @@ def _moved(record: Record, move: Callable[[int], int]) -> Record:
 
 
 def edges_of(record: Record) -> set[int]:
-    parts = [p for t in placed_triples(record) for p in t.parts] if "triples" in record else []
+    parts = [p for t in placed_triples(record) for p in t.parts]
     parts.append(tuple((entity["start"], entity["end"]) for entity in record["entities"]))
     return {edge for part in parts for stretch in part for edge in stretch}
 

@@ -111,7 +111,7 @@ def split_sentences(nlp: Language, record: Record) -> list[Record]:
     entities = record["entities"]
     tied = [(entity, entity) for entity in entities]
     tied += [(entities[r["head"]], entities[r["tail"]]) for r in record["relations"]]
-    triples = placed_triples(record) if "triples" in record else []
+    triples = placed_triples(record)
     extents = [(min(a["start"], b["start"]), max(a["end"], b["end"])) for a, b in tied]
     is_cut = np.ones(len(starts), dtype=bool)
     for start, end in [*extents, *(triple.extent for triple in triples)]:
