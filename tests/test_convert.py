@@ -299,3 +299,12 @@ def test_bioc_ids_may_start_again_in_each_passage(tmp_path):
     write_files(tmp_path, {"a.json": json.dumps({"documents": [document]})})
     (record,) = read_corpus(tmp_path / "a.json", Losses())
     assert [(r["head"], r["tail"]) for r in record["relations"]] == [(0, 1), (2, 3)]
+
+
+def test_scores_never_replace_a_file_of_the_gold_folder(kie, tmp_path):  # noqa: F811
+    entity = {"start": 3, "end": 7, "label": "PROBLEM"}
+    record = {"id": "a", "text": "No gout", "entities": [entity], "relations": []}
+    write_corpus([record], tmp_path / "gold/a.json", Losses())
+    assert "also an input" in kie("evaluate en_kie_clinical gold -o gold/a.json")[2]
+    for _ in range(2):
+        assert kie("evaluate en_kie_clinical gold -o gold/scores.json")[0] == 0

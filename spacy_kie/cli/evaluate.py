@@ -25,11 +25,10 @@ def run(options: argparse.Namespace) -> None:
     from ..formats.carb import SUFFIXES, read_gold, tuples_of_records
     from ..formats.corpora import is_corpus_file, read_gold_records
 
-    inputs = list(options.gold.rglob("*")) if options.gold.is_dir() else [options.gold]
+    inside = (path for path in options.gold.rglob("*") if is_corpus_file(path, options.encoding))
+    inputs = list(inside) if options.gold.is_dir() else [options.gold]
     for output in (options.output, options.errors):
-        protect_inputs(
-            output, [path for path in inputs if path == options.gold or is_corpus_file(path)]
-        )
+        protect_inputs(output, inputs)
     if suffix_of(options.gold) in SUFFIXES:
         scores = _score_triples(options, read_gold(options.gold, options.encoding))
     else:

@@ -50,9 +50,11 @@ def _format_of_file(path: Path, encoding: str) -> str | None:
     return "bioc" if re.search(r'(?<!\\)"documents"\s*:', opening) else None
 
 
-def is_corpus_file(path: Path) -> bool:
-    """JSON does not count, since scores are written as that."""
-    return suffix_of(path) in {".txt", ".rel", *_SUFFIXES} - {".json"}
+def is_corpus_file(path: Path, encoding: str) -> bool:
+    """JSON counts only if it is BioC, since scores are written as JSON too."""
+    if suffix_of(path) == ".json" and path.is_file():
+        return _format_of_file(path, encoding) == "bioc"
+    return suffix_of(path) in {".txt", ".tsv", ".rel", *_SUFFIXES}
 
 
 def find_sources(
